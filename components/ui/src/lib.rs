@@ -1,0 +1,12 @@
+//! What an app shows: screens, their elements, the locators that find them, and the model that joins them.
+
+mod action;
+mod dump;
+pub mod locator;
+pub mod risk;
+mod screen;
+
+pub use action::{Action, Direction};
+pub use locator::{Locator, Strategy};
+pub use screen::Screen;
+pub use tapmend_types::ui::{Element, Platform, Rect};
