@@ -1,5 +1,7 @@
 //! Locators, resolved as Appium and AppiumLibrary resolve them.
 
+mod notation;
+
 use crate::Screen;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -45,11 +47,6 @@ impl Locator {
         Self { strategy, value: value.into() }
     }
 
-    /// Reads AppiumLibrary's notation: `id=save`, `//a`, a bare id. `Display` writes it.
-    pub fn parse(_written: &str) -> Result<Self, LocatorError> {
-        todo!()
-    }
-
     /// The elements it finds, in the driver's order. Actions take the first.
     pub fn find(&self, _screen: &Screen) -> Result<Vec<usize>, LocatorError> {
         todo!()
@@ -73,11 +70,5 @@ impl Locator {
         _like: Option<&'a Locator>,
     ) -> impl Iterator<Item = Locator> + 'a {
         std::iter::from_fn(|| todo!())
-    }
-}
-
-impl std::fmt::Display for Locator {
-    fn fmt(&self, _: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        todo!()
     }
 }
