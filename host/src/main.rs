@@ -1,1 +1,59 @@
-fn main() {}
+//! The `tapmend` command.
+
+mod commands;
+mod output;
+mod project;
+mod sandbox;
+
+use std::io::ErrorKind;
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use commands::Outcome;
+use output::Format;
+
+/// Keeps mobile GUI tests working when the app changes.
+#[derive(Parser)]
+#[command(version, after_help = "Exit status: 0 nothing left to do, 1 findings remain, 2 could not run.")]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    /// How results are printed
+    #[arg(long, global = true, value_enum, default_value_t = Format::Text)]
+    format: Format,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Repair a suite after an app update
+    Repair(commands::repair::Arguments),
+    /// Show what changed between two dumps, or between two versions' evidence
+    Diff(commands::diff::Arguments),
+    /// List a suite's locators, and faults that need no device
+    Check(commands::check::Arguments),
+    /// Save evidence as an app model that you can correct by hand
+    Model(commands::model::Arguments),
+}
+
+fn main() -> ExitCode {
+    let Cli { command, format } = Cli::parse();
+    let outcome = match command {
+        Command::Repair(arguments) => commands::repair::run(arguments, format),
+        Command::Diff(arguments) => commands::diff::run(arguments, format),
+        Command::Check(arguments) => commands::check::run(arguments, format),
+        Command::Model(arguments) => commands::model::run(arguments),
+    };
+    match outcome {
+        Ok(Outcome::Done) => ExitCode::SUCCESS,
+        Ok(Outcome::FindingsRemain) => ExitCode::from(1),
+        Err(error) => {
+            let reader_left =
+                error.downcast_ref().is_some_and(|io: &std::io::Error| io.kind() == ErrorKind::BrokenPipe);
+            if !reader_left {
+                output::print_error(&error);
+            }
+            ExitCode::from(2)
+        }
+    }
+}

@@ -1,0 +1,17 @@
+//! One module for each command: its arguments, and `run`.
+
+pub mod check;
+pub mod diff;
+pub mod model;
+pub mod repair;
+
+pub enum Outcome {
+    Done,
+    FindingsRemain,
+}
+
+impl Outcome {
+    pub fn findings_remain_if(remain: bool) -> Self {
+        if remain { Self::FindingsRemain } else { Self::Done }
+    }
+}

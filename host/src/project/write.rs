@@ -1,0 +1,86 @@
+//! Writes repaired scripts, in place or as a copy of the suite.
+
+use std::collections::{BTreeSet, HashMap};
+use std::fs;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use tempfile::{NamedTempFile, TempPath};
+
+use super::Project;
+use crate::sandbox::repairer::files::Area;
+use crate::sandbox::repairer::findings::ChangedFile;
+
+impl Project {
+    /// Changes all the files or none. Everything that can fail for lack of space or rights happens before the
+    /// first file is replaced, and a replacement that fails undoes those before it.
+    pub fn write_in_place(&self, files: &[ChangedFile]) -> Result<()> {
+        let mut staged = Vec::new();
+        for file in files {
+            let shown = self.folders.shown(Area::Suite, &file.path);
+            let original = self.scripts.get(&file.path).with_context(|| format!("{shown} is not part of the suite"))?;
+            let path = self.folders.resolve(Area::Suite, &file.path)?;
+            let failed = || format!("cannot write {shown}, so nothing was changed");
+            ensure!(!fs::metadata(&path)?.permissions().readonly(), "{shown} is read-only, so nothing was changed");
+            ensure!(fs::read(&path)? == *original, "{shown} changed after it was read, so nothing was written");
+            let backup = stage(&path, original).with_context(failed)?;
+            staged.push((stage(&path, &file.content).with_context(failed)?, backup, path));
+        }
+        let mut replaced: Vec<(TempPath, PathBuf)> = Vec::new();
+        for (repaired, backup, path) in staged {
+            if let Err(error) = repaired.persist(&path) {
+                replaced.into_iter().try_for_each(|(backup, path)| backup.persist(path))?;
+                return Err(error)
+                    .with_context(|| format!("cannot replace {}, so nothing was changed", path.display()));
+            }
+            replaced.push((backup, path));
+        }
+        Ok(())
+    }
+
+    /// Copies the suite and what it imports, keeping their layout below the folder that holds them all.
+    pub fn write_copy(&self, files: &[ChangedFile], output: &Path) -> Result<()> {
+        let root = self.folders.base(Area::Suite)?;
+        let listed = self.folders.files().into_iter().filter(|file| file.area == Area::Suite).map(|file| file.path);
+        let paths: BTreeSet<String> = listed.chain(self.scripts.keys().cloned()).collect();
+        let holds_all = |folder: &&Path| paths.iter().all(|path| root.join(path).starts_with(folder));
+        let top = self.folders.named_folder(Area::Suite)?.ancestors().find(holds_all).unwrap_or(root);
+
+        fs::create_dir_all(output).with_context(|| format!("cannot create {}", output.display()))?;
+        let output = dunce::canonicalize(output)?;
+        let mut inputs = BTreeSet::new();
+        for file in self.folders.files() {
+            inputs.insert(self.folders.resolve(file.area, &file.path)?);
+        }
+        inputs.extend(self.scripts.keys().map(|path| root.join(path)));
+        let mut copies = Vec::new();
+        for path in &paths {
+            let copy = output.join(root.join(path).strip_prefix(top)?);
+            let is_input = dunce::canonicalize(&copy).is_ok_and(|real| inputs.contains(&real));
+            ensure!(!is_input, "--output would overwrite {}; name another folder, or use --write", copy.display());
+            copies.push((path, copy));
+        }
+
+        let repaired: HashMap<&String, &[u8]> = files.iter().map(|file| (&file.path, &file.content[..])).collect();
+        for (path, copy) in copies {
+            let failed = || format!("cannot write {}", copy.display());
+            fs::create_dir_all(copy.parent().unwrap_or(&output)).with_context(failed)?;
+            match repaired.get(path) {
+                Some(content) => fs::write(&copy, content),
+                None => fs::write(&copy, fs::read(self.folders.resolve(Area::Suite, path)?)?),
+            }
+            .with_context(failed)?;
+        }
+        Ok(())
+    }
+}
+
+/// A file beside `path` with its permissions, ready to take its place.
+fn stage(path: &Path, content: &[u8]) -> Result<TempPath> {
+    let mut file = NamedTempFile::new_in(path.parent().context("it has no folder")?)?;
+    file.write_all(content)?;
+    file.as_file().set_permissions(fs::metadata(path)?.permissions())?;
+    file.as_file().sync_all()?;
+    Ok(file.into_temp_path())
+}
