@@ -5,6 +5,7 @@ mod dump;
 pub mod locator;
 pub mod risk;
 mod screen;
+mod words;
 
 pub use action::{Action, Direction};
 pub use locator::{Locator, Strategy};

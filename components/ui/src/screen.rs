@@ -1,6 +1,8 @@
 use std::fmt::Write;
 use std::ops::Range;
+use std::sync::OnceLock;
 
+use crate::locator::AttributeTable;
 use crate::{Element, Platform};
 
 /// One look at an app: a tree of elements, flattened in document order.
@@ -16,6 +18,7 @@ pub struct Screen {
     subtree_ends: Vec<u32>,
     /// Well-formed XML whose nodes below the wrapper are `elements`, in order. None for elements from pixels.
     pub(crate) source: Option<String>,
+    pub(crate) attributes: OnceLock<AttributeTable>,
 }
 
 impl Screen {
@@ -30,7 +33,7 @@ impl Screen {
         let roots = || elements.iter().filter(|element| element.parent.is_none()).map(|element| element.bounds);
         let width = roots().map(|bounds| bounds.right()).max().unwrap_or(0).max(1);
         let height = roots().map(|bounds| bounds.bottom()).max().unwrap_or(0).max(1);
-        Self { platform, package, width, height, elements, subtree_ends, source: None }
+        Self { platform, package, width, height, elements, subtree_ends, source: None, attributes: OnceLock::new() }
     }
 
     pub fn elements(&self) -> &[Element] {

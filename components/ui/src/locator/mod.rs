@@ -1,8 +1,28 @@
 //! Locators, resolved as Appium and AppiumLibrary resolve them.
 
+mod anchored;
+mod attributes;
+mod candidates;
+mod class_chain;
+mod limits;
 mod notation;
+mod plain;
+mod predicate;
+mod reshape;
+mod scanner;
+mod shape;
+mod sturdiness;
+mod ui_selector;
+mod xpath;
 
-use crate::Screen;
+pub(crate) use attributes::AttributeTable;
+use class_chain::ClassChain;
+use predicate::Predicate;
+use shape::Shape;
+use ui_selector::UiSelectors;
+use xpath::XPath;
+
+use crate::{Platform, Screen};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Locator {
@@ -42,33 +62,78 @@ pub enum LocatorError {
     Unsupported(String),
 }
 
+type Result<T> = std::result::Result<T, LocatorError>;
+
 impl Locator {
     pub fn new(strategy: Strategy, value: impl Into<String>) -> Self {
         Self { strategy, value: value.into() }
     }
 
     /// The elements it finds, in the driver's order. Actions take the first.
-    pub fn find(&self, _screen: &Screen) -> Result<Vec<usize>, LocatorError> {
-        todo!()
+    pub fn find(&self, screen: &Screen) -> Result<Vec<usize>> {
+        if self.strategy.only_on().is_some_and(|platform| platform != screen.platform) {
+            let driver = if screen.platform == Platform::Ios { "iOS" } else { "Android" };
+            let prefix = self.strategy.prefix().unwrap_or_default();
+            return Err(LocatorError::Invalid(format!("Appium rejects `{prefix}=` on {driver}")));
+        }
+        let value = self.value.as_str();
+        match self.strategy {
+            Strategy::Id | Strategy::Name | Strategy::Identifier => Ok(plain::by_id(screen, value)),
+            Strategy::AccessibilityId => Ok(plain::by_accessibility_id(screen, value)),
+            Strategy::Class => Ok(plain::by_class(screen, value)),
+            Strategy::Text => plain::by_text(screen, value, |shown| shown == value),
+            Strategy::PartialText => plain::by_text(screen, value, |shown| shown.contains(value)),
+            Strategy::PageText => Ok(plain::in_page(screen, value)),
+            Strategy::XPath => XPath::parse(value)?.0.find(screen),
+            Strategy::UiSelector => UiSelectors::parse(value)?.0.find(screen),
+            Strategy::Predicate => Predicate::parse(value)?.0.find(screen),
+            Strategy::ClassChain => ClassChain::parse(value)?.0.find(screen),
+        }
+    }
+
+    /// The faults that show without a screen, such as an XPath that does not parse.
+    pub fn validate(&self) -> Result<()> {
+        self.shape().map(drop)
     }
 
     /// The visible wording that it insists on (text, label or value), which in a check is an expected value.
     pub fn wording(&self) -> Vec<String> {
-        todo!()
+        if matches!(self.strategy, Strategy::Text | Strategy::PartialText | Strategy::PageText) {
+            return vec![self.value.clone()];
+        }
+        let terms = self.shape().unwrap_or_default().terms.into_iter();
+        terms.filter(|term| term.is_wording() && !term.literal.is_empty()).map(|term| term.literal).collect()
     }
 
     /// Whether it picks by position or class alone, so that it may quietly come to find another element.
     pub fn is_positional(&self) -> bool {
-        todo!()
+        self.strategy == Strategy::Class
+            || (self.strategy.is_query() && self.shape().is_ok_and(|shape| shape.is_positional()))
     }
 
-    /// Locators that each find `element` and nothing else on `screen`, best first and computed on demand.
-    /// With `like`, the author's locator, those in its strategy and shape come first where they are as sturdy.
-    pub fn candidates<'a>(
-        _screen: &'a Screen,
-        _element: usize,
-        _like: Option<&'a Locator>,
-    ) -> impl Iterator<Item = Locator> + 'a {
-        std::iter::from_fn(|| todo!())
+    fn shape(&self) -> Result<Shape> {
+        Ok(match self.strategy {
+            Strategy::XPath => XPath::parse(&self.value)?.1,
+            Strategy::UiSelector => UiSelectors::parse(&self.value)?.1,
+            Strategy::Predicate => Predicate::parse(&self.value)?.1,
+            Strategy::ClassChain => ClassChain::parse(&self.value)?.1,
+            _ => Shape::default(),
+        })
+    }
+}
+
+impl Strategy {
+    /// The platform whose driver alone accepts it.
+    pub fn only_on(self) -> Option<Platform> {
+        match self {
+            Self::UiSelector => Some(Platform::Android),
+            Self::Name | Self::Identifier | Self::Predicate | Self::ClassChain => Some(Platform::Ios),
+            _ => None,
+        }
+    }
+
+    /// Whether its value is written in a query language.
+    fn is_query(self) -> bool {
+        matches!(self, Self::XPath | Self::UiSelector | Self::Predicate | Self::ClassChain)
     }
 }

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::{Locator, LocatorError, Strategy};
+use super::{Locator, LocatorError, Result, Strategy};
 
 const PREFIXES: [(&str, Strategy); 11] = [
     ("id", Strategy::Id),
@@ -24,7 +24,7 @@ const OTHER_PREFIXES: [&str; 6] = ["css", "jquery", "ios", "viewtag", "data_matc
 
 impl Locator {
     /// Reads AppiumLibrary's notation: `id=save`, `//a`, a bare id. `Display` writes it.
-    pub fn parse(written: &str) -> Result<Self, LocatorError> {
+    pub fn parse(written: &str) -> Result<Self> {
         if written.starts_with("//") {
             return Ok(Self::new(Strategy::XPath, written));
         }
@@ -73,6 +73,6 @@ fn unknown_prefix(prefix: &str) -> LocatorError {
 }
 
 /// Python's `str.strip`, which also counts the four ASCII separators as white space.
-pub(super) fn strip(text: &str) -> &str {
+fn strip(text: &str) -> &str {
     text.trim_matches(|c: char| c.is_whitespace() || ('\x1c'..='\x1f').contains(&c))
 }
