@@ -1,0 +1,24 @@
+<?xml version='1.0' encoding='UTF-8' standalone='yes' ?>
+<hierarchy rotation="0">
+  <node index="0" text="" resource-id="" class="android.widget.FrameLayout" package="com.example.notepad" content-desc="" checkable="false" checked="false" clickable="false" enabled="true" focusable="false" focused="false" scrollable="false" long-clickable="false" password="false" selected="false" bounds="[0,0][720,1280]">
+    <node index="0" text="" resource-id="" class="android.widget.LinearLayout" package="com.example.notepad" content-desc="" checkable="false" checked="false" clickable="false" enabled="true" focusable="false" focused="false" scrollable="false" long-clickable="false" password="false" selected="false" bounds="[0,0][720,1280]">
+      <node index="0" text="" resource-id="android:id/content" class="android.widget.FrameLayout" package="com.example.notepad" content-desc="" checkable="false" checked="false" clickable="false" enabled="true" focusable="false" focused="false" scrollable="false" long-clickable="false" password="false" selected="false" bounds="[0,48][720,1280]">
+        <node index="0" text="" resource-id="" class="android.widget.LinearLayout" package="com.example.notepad" content-desc="" checkable="false" checked="false" clickable="false" enabled="true" focusable="false" focused="false" scrollable="false" long-clickable="false" password="false" selected="false" bounds="[0,48][720,1280]">
+          <node index="0" text="" resource-id="com.example.notepad:id/toolbar" class="android.view.ViewGroup" package="com.example.notepad" content-desc="" checkable="false" checked="false" clickable="false" enabled="true" focusable="false" focused="false" scrollable="false" long-clickable="false" password="false" selected="false" bounds="[0,48][720,160]">
+            <node index="0" text="NotePad" resource-id="" class="android.widget.TextView" package="com.example.notepad" content-desc="" checkable="false" checked="false" clickable="false" enabled="true" focusable="false" focused="false" scrollable="false" long-clickable="false" password="false" selected="false" bounds="[32,77][420,131]" />
+          </node>
+          <node index="1" text="" resource-id="com.example.notepad:id/note_list" class="android.widget.ListView" package="com.example.notepad" content-desc="" checkable="false" checked="false" clickable="false" enabled="true" focusable="true" focused="false" scrollable="false" long-clickable="false" password="false" selected="false" bounds="[0,160][720,1280]">
+            <node index="0" text="" resource-id="" class="android.widget.LinearLayout" package="com.example.notepad" content-desc="" checkable="false" checked="false" clickable="true" enabled="true" focusable="true" focused="false" scrollable="false" long-clickable="true" password="false" selected="false" bounds="[0,160][720,304]">
+              <node index="0" text="Weekend trip" resource-id="com.example.notepad:id/note_title" class="android.widget.TextView" package="com.example.notepad" content-desc="" checkable="false" checked="false" clickable="false" enabled="true" focusable="false" focused="false" scrollable="false" long-clickable="false" password="false" selected="false" bounds="[32,188][688,234]" />
+              <node index="1" text="Mar 2, 18:40" resource-id="com.example.notepad:id/note_modified" class="android.widget.TextView" package="com.example.notepad" content-desc="" checkable="false" checked="false" clickable="false" enabled="true" focusable="false" focused="false" scrollable="false" long-clickable="false" password="false" selected="false" bounds="[32,238][688,276]" />
+            </node>
+            <node index="1" text="" resource-id="" class="android.widget.LinearLayout" package="com.example.notepad" content-desc="" checkable="false" checked="false" clickable="true" enabled="true" focusable="true" focused="false" scrollable="false" long-clickable="true" password="false" selected="false" bounds="[0,304][720,448]">
+              <node index="0" text="Books to read" resource-id="com.example.notepad:id/note_title" class="android.widget.TextView" package="com.example.notepad" content-desc="" checkable="false" checked="false" clickable="false" enabled="true" focusable="false" focused="false" scrollable="false" long-clickable="false" password="false" selected="false" bounds="[32,332][688,378]" />
+              <node index="1" text="Feb 21, 21:05" resource-id="com.example.notepad:id/note_modified" class="android.widget.TextView" package="com.example.notepad" content-desc="" checkable="false" checked="false" clickable="false" enabled="true" focusable="false" focused="false" scrollable="false" long-clickable="false" password="false" selected="false" bounds="[32,382][688,420]" />
+            </node>
+          </node>
+        </node>
+      </node>
+    </node>
+  </node>
+</hierarchy>
