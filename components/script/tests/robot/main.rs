@@ -1,0 +1,5 @@
+//! Robot suites, read and edited through the crate's public interface.
+
+mod editing;
+mod harness;
+mod reading;
