@@ -85,8 +85,9 @@ impl Targets {
             let part = &origin.text.string[mark.at.clone()];
             let says_little = origin.is_prefix(mark) || !part.contains(char::is_alphanumeric);
             let repeats = origin.definitions().filter(|other| other.site.span == mark.site.span).count();
-            (says_little, self.landings(mark).len() / repeats, std::cmp::Reverse(part.len()))
+            (says_little, self.landings(mark).len() / repeats, std::cmp::Reverse(part.len()), mark.site.span, mark.from)
         });
+        literals.dedup_by_key(|mark| (mark.site.span, mark.from));
         literals
     }
 
