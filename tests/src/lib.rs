@@ -1,5 +1,7 @@
 //! What the end-to-end tests and the benchmarks share.
 
+pub mod updates;
+
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
