@@ -1,5 +1,7 @@
 use serde::{Deserialize, Serialize};
 
+use crate::Screen;
+
 /// Something done to a screen. Elements are indices into that screen.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Action {
@@ -41,6 +43,25 @@ impl Action {
     /// The Android code of the key held by `Action::Key`.
     pub fn key_code(key: &str) -> Option<u32> {
         KEY_CODES.iter().find(|(name, _)| *name == key).map(|(_, code)| *code).or_else(|| key.parse().ok())
+    }
+
+    /// The action in words, such as `tap "Delete"`. Typed text is left out.
+    pub fn describe(&self, screen: &Screen) -> String {
+        let name = |element: usize| match screen.caption(element) {
+            caption if caption.chars().any(char::is_alphanumeric) && !screen[element].is_input() => {
+                format!("{:?}", caption.chars().take(40).collect::<String>())
+            }
+            _ if screen[element].id.is_empty() => screen[element].short_class().to_owned(),
+            _ => screen[element].short_id().escape_debug().to_string(),
+        };
+        match self {
+            Self::Tap(element) => format!("tap {}", name(*element)),
+            Self::LongPress(element) => format!("long-press {}", name(*element)),
+            Self::Type { element, .. } => format!("type into {}", name(*element)),
+            Self::Key(key) => format!("press the {} key", key.escape_debug()),
+            Self::Swipe(direction) => format!("swipe {direction:?}").to_lowercase(),
+            Self::Other => "another event".to_owned(),
+        }
     }
 
     pub fn element(&self) -> Option<usize> {

@@ -2,7 +2,9 @@
 
 mod action;
 mod dump;
+pub mod evidence;
 pub mod locator;
+pub mod model;
 pub mod risk;
 mod screen;
 mod words;

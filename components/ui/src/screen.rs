@@ -105,6 +105,11 @@ impl Screen {
         }
     }
 
+    /// The list row that the element is, or lies in.
+    pub fn row_of(&self, element: usize) -> Option<usize> {
+        self.lineage(element).find(|&part| self.parent(part).is_some_and(|parent| self[parent].is_list()))
+    }
+
     /// The element's own caption, or else the first among its descendants.
     pub fn caption(&self, element: usize) -> &str {
         self.subtree(element).map(|part| self[part].caption()).find(|words| !words.is_empty()).unwrap_or("")

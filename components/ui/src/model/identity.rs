@@ -1,0 +1,178 @@
+//! Decides which observations show the same screen.
+//!
+//! A screen is its title, its fixed controls and its fixed wording. List rows, typed text and numbers are data.
+//! Where in doubt, observations stay apart: a wrong merge would invent routes, while a wrong split only hides some.
+
+use std::hash::{BuildHasher, Hasher};
+
+use fnv::FnvHasher;
+use rustc_hash::{FxBuildHasher, FxHashMap};
+
+use super::{Observation, ScreenGroup};
+use crate::Screen;
+
+/// The title lies within this share of its window's height, or is the first text of a small window.
+const TITLE_BAND: f64 = 0.2;
+const SAME_CONTROLS: f64 = 0.74;
+const SAME_LAYOUT: f64 = 0.7;
+const SAME_WORDING: f64 = 0.6;
+
+/// Sorted sets of hashes.
+#[derive(Default)]
+struct Features {
+    layout: Vec<u64>,
+    controls: Vec<u64>,
+    lists: Vec<u64>,
+    wording: Vec<u64>,
+    rows: Vec<u64>,
+}
+
+pub fn group(observations: &[Observation], named: Vec<(String, Vec<usize>)>) -> Vec<ScreenGroup> {
+    let mut is_placed = vec![false; observations.len()];
+    named.iter().flat_map(|(_, members)| members).for_each(|&member| is_placed[member] = true);
+    let group = |(name, observations)| ScreenGroup { name, observations, ..ScreenGroup::default() };
+    let mut groups: Vec<ScreenGroup> = named.into_iter().map(group).collect();
+
+    let mut by_heading: FxHashMap<String, Vec<(usize, Features)>> = FxHashMap::default();
+    for (index, observation) in observations.iter().enumerate().filter(|(index, _)| !is_placed[*index]) {
+        let features = Features::of(&observation.screen);
+        let has_title = title(&observation.screen).is_some();
+        let known = by_heading.entry(heading(&observation.screen)).or_default();
+        let same = known.iter().find(|(group, first)| {
+            let activities =
+                observation.activity.as_ref().zip(observations[groups[*group].observations[0]].activity.as_ref());
+            activities.is_none_or(|(a, b)| a == b) && features.same_screen(first, has_title)
+        });
+        match same {
+            Some((same, _)) => groups[*same].observations.push(index),
+            None => {
+                known.push((groups.len(), features));
+                groups.push(group((name(&observation.screen), vec![index])));
+            }
+        }
+    }
+
+    let mut taken: FxHashMap<String, u32> = FxHashMap::default();
+    let mut distinct =
+        |name: String, separator: &str| match *taken.entry(name.clone()).and_modify(|n| *n += 1).or_insert(1) {
+            1 => name,
+            number => format!("{name}{separator}{number}"),
+        };
+    for group in &mut groups {
+        group.id = distinct(content_id(&observations[group.observations[0]].screen), "-");
+        group.name = distinct(std::mem::take(&mut group.name), " #");
+    }
+    groups
+}
+
+/// The text that heads the screen: the first near the top of its window that is neither a row nor a button.
+pub fn title(screen: &Screen) -> Option<usize> {
+    let window = screen.elements().first()?.bounds;
+    let is_small = screen.source().is_some() && window.y > 0 && window.x > 0;
+    let top = if screen.source().is_some() { window.y } else { 0 };
+    let limit = f64::from(top) + f64::from(screen.height - top) * if is_small { 0.6 } else { TITLE_BAND };
+    (0..screen.elements().len()).find(|&index| {
+        let element = &screen[index];
+        let is_label = element.visible && !element.is_input() && !element.clickable;
+        is_label && f64::from(element.bounds.y) < limit && is_worded(&element.text) && screen.row_of(index).is_none()
+    })
+}
+
+/// Lower case, and without the numbers that clocks, dates and counters change.
+pub fn stable_wording(text: &str) -> String {
+    let words = text.split(|c: char| !c.is_alphabetic()).filter(|word| !word.is_empty());
+    words.collect::<Vec<_>>().join(" ").to_lowercase()
+}
+
+fn is_worded(text: &str) -> bool {
+    text.chars().any(char::is_alphabetic)
+}
+
+/// The title and the selected tab, which observations of one screen must share.
+fn heading(screen: &Screen) -> String {
+    let is_tab = |&index: &usize| screen[index].selected && !screen[index].is_input() && screen.row_of(index).is_none();
+    let tab = (0..screen.elements().len()).filter(is_tab).find(|&index| is_worded(screen[index].caption()));
+    [title(screen), tab]
+        .map(|part| part.map(|part| stable_wording(screen[part].caption())).unwrap_or_default())
+        .join("|")
+}
+
+fn name(screen: &Screen) -> String {
+    let short = |text: &str| text.lines().next().unwrap_or_default().chars().take(32).collect::<String>();
+    if let Some(title) = title(screen) {
+        return short(screen[title].caption());
+    }
+    let labels = screen.elements().iter().filter(|element| !element.is_input() && is_worded(element.caption()));
+    let first: Vec<String> = labels.take(2).map(|element| short(element.caption())).collect();
+    if first.is_empty() { "Untitled".to_owned() } else { first.join(" / ") }
+}
+
+fn content_id(screen: &Screen) -> String {
+    let has_title = title(screen).is_some();
+    let is_fixed = |&index: &usize| screen.takes_taps(index) && !(has_title && screen.row_of(index).is_some());
+    let controls = (0..screen.elements().len()).filter(is_fixed).map(|control| match &screen[control] {
+        named if !named.id.is_empty() && screen.row_of(control).is_none() => named.short_id().to_owned(),
+        _ => stable_wording(screen.caption(control)),
+    });
+    digest(std::iter::once(heading(screen)).chain(controls))
+}
+
+/// A short name for some content. Users store these, so the hash must never change.
+pub fn digest(parts: impl IntoIterator<Item = impl AsRef<str>>) -> String {
+    let mut hasher = FnvHasher::default();
+    for part in parts {
+        hasher.write(part.as_ref().as_bytes());
+        hasher.write(&[0]);
+    }
+    format!("{:010x}", hasher.finish() >> 24)
+}
+
+impl Features {
+    fn of(screen: &Screen) -> Self {
+        let mut features = Self::default();
+        let mut in_row = vec![false; screen.elements().len()];
+        for (index, element) in screen.elements().iter().enumerate() {
+            in_row[index] = screen.parent(index).is_some_and(|parent| in_row[parent] || screen[parent].is_list());
+            if !element.visible {
+                continue;
+            }
+            let wording = if element.is_input() { String::new() } else { stable_wording(element.caption()) };
+            let words = if in_row[index] { &mut features.rows } else { &mut features.wording };
+            words.extend((!wording.is_empty()).then(|| FxBuildHasher.hash_one(&wording)));
+            if in_row[index] {
+                continue;
+            }
+            let kind = FxBuildHasher.hash_one((&element.class, &element.id));
+            features.layout.push(kind);
+            if element.is_list() {
+                features.lists.push(kind);
+            } else if element.clickable {
+                let is_named = !element.id.is_empty();
+                features.controls.push(if is_named { kind } else { FxBuildHasher.hash_one((kind, wording)) });
+            }
+        }
+        let Self { layout, controls, lists, wording, rows } = &mut features;
+        for set in [layout, controls, lists, wording, rows] {
+            set.sort_unstable();
+            set.dedup();
+        }
+        features
+    }
+
+    fn same_screen(&self, other: &Self, has_title: bool) -> bool {
+        // A menu has nothing but rows to tell it from the next menu.
+        let rows_decide = !has_title && self.controls.len() < 2;
+        self.lists == other.lists
+            && overlap(&self.controls, &other.controls) >= SAME_CONTROLS
+            && overlap(&self.layout, &other.layout) >= SAME_LAYOUT
+            && overlap(&self.wording, &other.wording) >= SAME_WORDING
+            && (!rows_decide || overlap(&self.rows, &other.rows) >= SAME_CONTROLS)
+    }
+}
+
+/// The Jaccard index of two sorted sets.
+fn overlap(a: &[u64], b: &[u64]) -> f64 {
+    let shared = a.iter().filter(|item| b.binary_search(item).is_ok()).count();
+    let all = a.len() + b.len() - shared;
+    if all == 0 { 1.0 } else { shared as f64 / all as f64 }
+}
