@@ -27,7 +27,7 @@ pub struct Step {
     pub pinned: bool,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Kind {
     /// Opens or restarts the app on its first screen.
     Launch,

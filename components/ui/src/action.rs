@@ -64,6 +64,16 @@ impl Action {
         }
     }
 
+    /// The same action on another element.
+    pub fn on(&self, element: usize) -> Self {
+        match self {
+            Self::Tap(_) => Self::Tap(element),
+            Self::LongPress(_) => Self::LongPress(element),
+            Self::Type { text, .. } => Self::Type { element, text: text.clone() },
+            Self::Key(_) | Self::Swipe(_) | Self::Other => self.clone(),
+        }
+    }
+
     pub fn element(&self) -> Option<usize> {
         match *self {
             Self::Tap(element) | Self::LongPress(element) | Self::Type { element, .. } => Some(element),

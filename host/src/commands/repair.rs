@@ -31,6 +31,9 @@ pub struct Arguments {
     /// Write the whole suite, repaired, to this folder
     #[arg(long, value_name = "DIR", conflicts_with = "write")]
     output: Option<PathBuf>,
+    /// Write the repairs to this file as a patch, for `git apply` in the suite's root
+    #[arg(long, value_name = "FILE")]
+    patch: Option<PathBuf>,
     /// Cut a test that has no repair, and end it with a skip that gives the reason
     #[arg(long)]
     truncate: bool,
@@ -62,6 +65,9 @@ pub fn run(arguments: Arguments, format: Format) -> Result<Outcome> {
         decisions: project.decisions(&arguments.decisions)?,
     };
     let report = project.ask(|repairer| repairer.repair(&options))?;
+    if let Some(path) = &arguments.patch {
+        project.write_result(path, report.patch.as_bytes())?;
+    }
     if arguments.write {
         project.write_in_place(&report.files)?;
     } else if let Some(folder) = &arguments.output {

@@ -22,10 +22,6 @@ pub fn text(out: &mut impl Write, report: &Report, folders: &Folders, written: b
         writeln!(out, "{BOLD}{} ({}){BOLD:#}\n", cause_names(group[0].cause).1, group.len())?;
         group.iter().try_for_each(|finding| write_finding(out, finding, report, folders))?;
     }
-    if !report.patch.is_empty() {
-        write_diff(out, &report.patch, "")?;
-        writeln!(out)?;
-    }
     write_notices(out, &report.notices, folders)?;
     write_summary(out, report, written)
 }
@@ -52,6 +48,7 @@ pub fn json(report: &Report, folders: &Folders, written: bool) -> Value {
             "runner_up": sighting_json(finding.runner_up.as_ref()),
             "tests": Value::from_iter(test_names(finding, report)),
             "edits": Value::from_iter(edits),
+            "diff": finding.diff,
         })
     });
     let tests = report.tests.iter().map(|test| {
@@ -73,7 +70,6 @@ pub fn json(report: &Report, folders: &Folders, written: bool) -> Value {
         "notes": notices_json(&report.notices, folders),
         "files": Value::from_iter(report.files.iter().map(|changed| file(&changed.path))),
         "written": written,
-        "patch": report.patch,
     })
 }
 
@@ -105,14 +101,13 @@ fn write_finding(out: &mut impl Write, finding: &Finding, report: &Report, folde
     for (name, value) in rows.into_iter().filter(|(_, value)| !value.is_empty()) {
         writeln!(out, "    {DIM}{name:10}{DIM:#}{}", plain(value))?;
     }
-    // Applied edits are shown once, in the patch.
-    if finding.status == Status::Proposed {
-        write_diff(out, &finding.diff, "    ")?;
+    if finding.status != Status::Rejected {
+        write_diff(out, &finding.diff)?;
     }
     writeln!(out)
 }
 
-fn write_diff(out: &mut impl Write, diff: &str, indent: &str) -> io::Result<()> {
+fn write_diff(out: &mut impl Write, diff: &str) -> io::Result<()> {
     for line in diff.lines() {
         let style = match line.bytes().next() {
             _ if line.starts_with("+++ ") || line.starts_with("--- ") => BOLD,
@@ -121,7 +116,7 @@ fn write_diff(out: &mut impl Write, diff: &str, indent: &str) -> io::Result<()> 
             Some(b'@') => DIM,
             _ => anstyle::Style::new(),
         };
-        writeln!(out, "{indent}{style}{}{style:#}", plain(line))?;
+        writeln!(out, "    {style}{}{style:#}", plain(line))?;
     }
     Ok(())
 }

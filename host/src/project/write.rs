@@ -49,11 +49,7 @@ impl Project {
 
         fs::create_dir_all(output).with_context(|| format!("cannot create {}", output.display()))?;
         let output = dunce::canonicalize(output)?;
-        let mut inputs = BTreeSet::new();
-        for file in self.folders.files() {
-            inputs.insert(self.folders.resolve(file.area, &file.path)?);
-        }
-        inputs.extend(self.scripts.keys().map(|path| root.join(path)));
+        let inputs = self.inputs();
         let mut copies = Vec::new();
         for path in &paths {
             let copy = output.join(root.join(path).strip_prefix(top)?);
@@ -73,6 +69,21 @@ impl Project {
             .with_context(failed)?;
         }
         Ok(())
+    }
+
+    /// Writes a patch or a report, but never over a script or a recording.
+    pub fn write_result(&self, path: &Path, content: &[u8]) -> Result<()> {
+        let is_earlier_result = path.extension().is_some_and(|it| it == "patch" || it == "diff" || it == "html");
+        let is_input = !is_earlier_result && dunce::canonicalize(path).is_ok_and(|real| self.inputs().contains(&real));
+        ensure!(!is_input, "{} is one of the inputs; name another file", path.display());
+        fs::write(path, content).with_context(|| format!("cannot write {}", path.display()))
+    }
+
+    /// The real paths of the suite's files and the evidence.
+    fn inputs(&self) -> BTreeSet<PathBuf> {
+        let listed = self.folders.files().into_iter().map(|file| (file.area, file.path));
+        let imported = self.scripts.keys().map(|path| (Area::Suite, path.clone()));
+        listed.chain(imported).filter_map(|(area, path)| self.folders.resolve(area, &path).ok()).collect()
     }
 }
 

@@ -76,7 +76,8 @@ impl Runs {
                 None => exits.push((*key, vec![connection.clone()])),
             }
         }
-        let (swipes, others): (Vec<_>, Vec<_>) = model.connections().partition(|it| matches!(it.action, Action::Swipe(_)));
+        let (swipes, others): (Vec<_>, Vec<_>) =
+            model.connections().partition(|it| matches!(it.action, Action::Swipe(_)));
         merged.scrolled = swipes.iter().filter_map(|swipe| swipe.destination).collect();
         let entered = others.iter().filter(|it| it.destination != Some(it.source)).filter_map(|it| it.destination);
         for observation in entered.chain(merged.starts.iter().map(|start| start.observation)) {

@@ -1,0 +1,111 @@
+use tapmend_script::{Loader, Suite};
+use tapmend_types::changes::{AppChanges, Observation};
+use tapmend_types::decisions::Decision;
+use tapmend_types::files::{Area, Fault, File, FileName};
+use tapmend_types::findings::Report;
+use tapmend_types::jobs::{Inputs, Inventory, Options};
+use tapmend_ui::evidence::{self, Reader};
+use tapmend_ui::model::AppModel;
+
+use crate::apps::{self, Apps, Version};
+use crate::{inventory, report};
+
+/// One suite and its evidence. Call `wanted` and `add` in turn until nothing is wanted, then the rest in any order.
+#[derive(Default)]
+pub struct Project {
+    suite_loader: Option<Loader>,
+    old_reader: Option<Reader>,
+    new_reader: Option<Reader>,
+    suite: Option<Suite>,
+    old: Option<Version>,
+    new: Option<Version>,
+}
+
+impl Project {
+    pub fn new(inputs: Inputs) -> Self {
+        let listed = |area| {
+            let files = inputs.files.iter().filter(|file| file.area == area);
+            Some(files.map(|file| file.path.clone()).collect::<Vec<_>>()).filter(|paths| !paths.is_empty())
+        };
+        Self {
+            suite_loader: listed(Area::Suite).map(|paths| Loader::new(paths, inputs.variables.clone())),
+            old_reader: listed(Area::Old).map(|paths| Reader::new(Area::Old, paths)),
+            new_reader: listed(Area::New).map(|paths| Reader::new(Area::New, paths)),
+            ..Self::default()
+        }
+    }
+
+    pub fn wanted(&mut self) -> Result<Vec<FileName>, Fault> {
+        let scripts = self.suite_loader.iter_mut().flat_map(Loader::wanted);
+        let mut wanted: Vec<FileName> = scripts.map(|path| FileName::new(Area::Suite, path)).collect();
+        wanted.extend([&self.old_reader, &self.new_reader].into_iter().flatten().flat_map(Reader::wanted));
+        if wanted.is_empty() {
+            if let Some(loader) = self.suite_loader.take() {
+                self.suite = Some(loader.finish()?);
+            }
+            for (reader, version) in [(&mut self.old_reader, &mut self.old), (&mut self.new_reader, &mut self.new)] {
+                if let Some(reader) = reader.take() {
+                    *version = Some(Version::new(reader.finish()?));
+                }
+            }
+        }
+        Ok(wanted)
+    }
+
+    pub fn add(&mut self, files: Vec<File>) -> Result<(), Fault> {
+        for File { name, content } in files {
+            match (name.area, &mut self.suite_loader, &mut self.old_reader, &mut self.new_reader) {
+                (Area::Suite, Some(loader), ..) => loader.add(name.path, content)?,
+                (Area::Old, _, Some(reader), _) | (Area::New, _, _, Some(reader)) => {
+                    reader.add(&name.path, content.as_deref())?;
+                }
+                _ => return Err(Fault::new("this file was not asked for").in_file(&name)),
+            }
+        }
+        Ok(())
+    }
+
+    pub fn repair(&mut self, options: &Options) -> Result<Report, Fault> {
+        report::repair(self.suite()?, &self.apps(&options.decisions)?, options)
+    }
+
+    pub fn diff(&mut self, decisions: &[Decision]) -> Result<AppChanges, Fault> {
+        let apps = self.apps(decisions)?;
+        apps.stale_decisions.first().map_or_else(|| Ok(apps::changes(&apps)), |stale| Err(Fault::new(stale)))
+    }
+
+    pub fn check(&self) -> Result<Inventory, Fault> {
+        Ok(inventory::inventory(self.suite()?))
+    }
+
+    pub fn save_model(&self, version: Area) -> Result<String, Fault> {
+        Ok(evidence::save(&self.version(version)?.model))
+    }
+
+    pub fn observation(&self, index: u32) -> Option<Observation> {
+        let models = [&self.old, &self.new].into_iter().flatten().map(|version| &version.model);
+        let seen = models.flat_map(|model: &AppModel| &model.observations).nth(index as usize)?;
+        let mut elements = seen.screen.elements().to_vec();
+        elements.iter_mut().filter(|element| element.password).for_each(|element| element.text.clear());
+        Some(Observation {
+            file: seen.file.clone(),
+            screenshot: seen.screenshot.clone(),
+            width: seen.screen.width.unsigned_abs(),
+            height: seen.screen.height.unsigned_abs(),
+            elements,
+        })
+    }
+
+    fn suite(&self) -> Result<&Suite, Fault> {
+        self.suite.as_ref().ok_or_else(|| Fault::new("there is no suite: add a Robot Framework file or folder"))
+    }
+
+    fn version(&self, area: Area) -> Result<&Version, Fault> {
+        let (version, name) = if area == Area::Old { (&self.old, "old") } else { (&self.new, "new") };
+        version.as_ref().ok_or_else(|| Fault::new(format!("there is no evidence of the {name} version")))
+    }
+
+    fn apps(&self, decisions: &[Decision]) -> Result<Apps<'_>, Fault> {
+        Ok(Apps::new(self.version(Area::Old)?, self.version(Area::New)?, decisions))
+    }
+}
