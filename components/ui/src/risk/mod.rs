@@ -4,6 +4,8 @@ mod vocabulary;
 
 use std::sync::LazyLock;
 
+use rustc_hash::FxHashMap;
+
 use crate::Screen;
 use crate::words::words;
 
@@ -92,7 +94,7 @@ pub fn risk_of_text(text: &str) -> Option<Risk> {
     if HARMLESS.within(&command).is_none() {
         return Some(risk);
     }
-    HARMLESS.0.iter().for_each(|(phrase, ())| command = command.replace(phrase, " "));
+    HARMLESS.0.values().flatten().for_each(|(phrase, ..)| command = command.replace(phrase, " "));
     RISKS.within(&command)
 }
 
@@ -105,39 +107,47 @@ pub fn answer_of_text(text: &str) -> Option<Answer> {
     ANSWERS.whole(&whole).or_else(|| ANSWERS.whole(&first_clause())).or_else(refuses)
 }
 
-/// With a space at each end too, so that a search for " word " finds whole words only.
+/// Each word followed by a space, so that a phrase which ends in one matches whole words only.
 fn spaced(words: &[String]) -> String {
-    format!(" {} ", words.join(" "))
+    words.iter().flat_map(|word| [word, " "]).collect()
 }
 
-/// Phrases as `spaced` gives them, less the outer spaces in scripts that do not set words apart.
-struct Phrases<T>(Vec<(String, T)>);
+/// Chinese and Japanese do not set words apart, and Korean attaches endings to them.
+fn is_unspaced(c: char) -> bool {
+    c >= '\u{2e80}'
+}
+
+/// Phrases by their first character, each with the rank and the meaning of its list.
+struct Phrases<T>(FxHashMap<char, Vec<(String, usize, T)>>);
 
 impl<T: Copy> Phrases<T> {
     fn new(lists: &[(T, &str)]) -> Self {
-        let prepare = |phrase: &str| {
-            // Korean has spaces, but attaches endings to its words.
-            let is_unspaced = phrase.chars().any(|c| c >= '\u{2e80}');
-            let phrase = spaced(&words(phrase));
-            if is_unspaced { phrase.trim().to_owned() } else { phrase }
-        };
-        let each = lists.iter().flat_map(|(meaning, list)| list.split(',').map(|phrase| (prepare(phrase), *meaning)));
-        Self(each.collect())
+        let mut phrases: FxHashMap<char, Vec<_>> = FxHashMap::default();
+        for (rank, (meaning, list)) in lists.iter().enumerate() {
+            for phrase in list.split(',').map(|phrase| spaced(&words(phrase))) {
+                let phrase = if phrase.contains(is_unspaced) { phrase.trim_end().to_owned() } else { phrase };
+                phrases.entry(phrase.chars().next().unwrap_or(' ')).or_default().push((phrase, rank, *meaning));
+            }
+        }
+        Self(phrases)
     }
 
     fn within(&self, text: &str) -> Option<T> {
-        self.first(|phrase| text.contains(phrase))
+        let starts = text.char_indices().filter(|&(at, c)| at == 0 || is_unspaced(c) || text[..at].ends_with(' '));
+        let found = starts.flat_map(|(at, _)| self.starting(&text[at..]));
+        found.min_by_key(|(_, rank, _)| *rank).map(|(.., meaning)| *meaning)
     }
 
     fn opening(&self, text: &str) -> Option<T> {
-        self.first(|phrase| text.trim_start().starts_with(phrase.trim_start()))
+        self.starting(text).next().map(|(.., meaning)| *meaning)
     }
 
     fn whole(&self, text: &str) -> Option<T> {
-        self.first(|phrase| phrase.trim_ascii() == text.trim_ascii())
+        self.starting(text).find(|(phrase, ..)| phrase.trim_end() == text.trim_end()).map(|(.., meaning)| *meaning)
     }
 
-    fn first(&self, fits: impl Fn(&str) -> bool) -> Option<T> {
-        self.0.iter().find(|(phrase, _)| fits(phrase)).map(|(_, meaning)| *meaning)
+    fn starting<'a>(&'a self, text: &'a str) -> impl Iterator<Item = &'a (String, usize, T)> {
+        let alike = text.chars().next().and_then(|first| self.0.get(&first));
+        alike.into_iter().flatten().filter(move |(phrase, ..)| text.starts_with(phrase))
     }
 }
