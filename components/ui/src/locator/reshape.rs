@@ -54,27 +54,26 @@ fn android_id<'a>(screen: &Screen, id: &'a str, like: &Locator) -> Option<&'a st
 /// Fits the terms on the element itself, and then each anchor in turn.
 fn requeried(screen: &Screen, element: usize, like: &Locator) -> Option<Vec<Locator>> {
     let shape = like.shape().ok().filter(|shape| !shape.is_positional())?;
-    let is_rewritable =
-        |term: &&Term| term.field().is_some() && term.comparison != Comparison::Other && !term.span.is_empty();
+    // A term for the other platform stays as it is.
+    let is_native = |term: &Term| term.field().is_some_and(|field| field.name(screen.platform) == term.attribute);
+    let is_rewritable = |term: &&Term| is_native(term) && term.comparison != Comparison::Other && !term.span.is_empty();
     let (own, anchors): (Vec<&Term>, Vec<&Term>) =
         shape.terms.iter().filter(is_rewritable).partition(|term| term.on_target);
     let is_named_twice =
         shape.terms.iter().filter(|term| term.field().is_some_and(|field| field != Field::Class)).count() > 1;
-    let mut edits = Vec::new();
-    for term in own {
-        let field = term.field()?;
-        if !term.comparison.holds(field.of(screen, element), &term.literal) {
-            let value = if is_named_twice { steady(screen, element, field) } else { lasting(screen, element, field) };
-            edits.push(refit(like, term, value?)?);
-        }
-    }
-    if let Some(tag) = shape.tag.filter(|tag| !has_tag(&screen[element].class, &like.value[tag.clone()])) {
-        edits.push((
-            tag,
-            writable(screen, element, Field::Class).filter(|class| is_tag(class)).unwrap_or("*").to_owned(),
-        ));
-    }
-    let mut locators = vec![edited(like, edits.clone())];
+    let fitted = |term: &Term| {
+        let field = term.field().filter(|&field| !term.comparison.holds(field.of(screen, element), &term.literal))?;
+        let value = if is_named_twice { steady(screen, element, field) } else { lasting(screen, element, field) };
+        refit(like, term, value?)
+    };
+    let refits: Vec<_> = own.into_iter().filter_map(fitted).collect();
+    let class = writable(screen, element, Field::Class).filter(|class| is_tag(class)).unwrap_or("*");
+    let stale_tag = shape.tag.filter(|tag| !has_tag(&screen[element].class, &like.value[tag.clone()]));
+    let retag: Vec<_> = stale_tag.map(|tag| (tag, class.to_owned())).into_iter().collect();
+    // Of alternatives joined by `or`, which may serve other languages, as few as possible are changed.
+    let fewest = std::iter::once(&[][..]).chain(refits.chunks(1)).chain([refits.as_slice()]);
+    let mut locators: Vec<_> = fewest.map(|some| edited(like, [retag.as_slice(), some].concat())).collect();
+    let edits = [retag, refits].concat();
     for term in anchors {
         let field = term.field()?;
         let near = screen.lineage(element).take(3).flat_map(|ancestor| screen.subtree(ancestor).take(MAX_NEIGHBOURS));

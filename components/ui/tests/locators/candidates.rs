@@ -40,6 +40,12 @@ fn the_authors_shape_is_kept() {
         (ANDROID, 2, r#"android=text("Up")"#, r#"android=new UiSelector().description("Navigate up")"#),
         (ANDROID, 2, "//*[@text='Up']", r#"//android.widget.ImageButton[@content-desc="Navigate up"]"#),
         (ANDROID, 18, "//android.widget.Button[3]", r#"//android.widget.Button[@resource-id="org.shop:id/add"]"#),
+        (
+            ANDROID,
+            18,
+            "//*[@label='New' or @text='New' or @text='Neu']",
+            "//*[@label='New' or @text='Add' or @text='Neu']",
+        ),
         (IOS, 2, "name=new", "name=add"),
         (IOS, 2, "predicate=label == 'New' AND visible == 1", "predicate=label == 'Add item' AND visible == 1"),
         (
