@@ -16,6 +16,8 @@ use tapmend_ui::Locator;
 use rewrite::Rewriter;
 use targets::Targets;
 
+#[doc(hidden)]
+pub use robot::outline as robot_outline;
 pub use step::{Call, CallId, Kind, NewStep, Rewrite, Side, Step, Target, TargetId, Test};
 
 /// Gathers a suite's files. Paths are relative to the suite's root, with `/` separators.
@@ -31,7 +33,7 @@ impl Loader {
 
     /// The files still needed, imports included. Empty once the suite is complete.
     pub fn wanted(&mut self) -> Vec<String> {
-        robot::wanted(&self.project)
+        robot::wanted(&mut self.project)
     }
 
     /// `content` is none when the file does not exist.

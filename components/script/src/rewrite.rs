@@ -115,6 +115,9 @@ impl<'a> Rewriter<'a> {
         let mut effects = Vec::with_capacity(splices.len());
         let mut achieved = false;
         for (target, parts) in splices {
+            if only_through.is_some_and(|call| self.targets.bypassed.contains(&(target, call))) {
+                return None;
+            }
             let origin = self.origin(target);
             let string = splice(&origin.text.string, parts)?;
             achieved |= target == self.target && string == wanted;

@@ -147,6 +147,11 @@ impl Sources {
         &self.files[file]
     }
 
+    /// All of a file but its byte order mark.
+    pub fn whole(&self, file: usize) -> Span {
+        Span::new(file, self.files[file].start()..self.files[file].text.len())
+    }
+
     pub fn text(&self, span: Span) -> &str {
         &self.files[span.file].text[span.start()..span.end()]
     }

@@ -10,7 +10,7 @@ use tapmend_ui::{Locator, Strategy};
 
 use crate::source::{Sources, Span};
 use crate::value::{Mark, Role, Text};
-use crate::{Target, TargetId};
+use crate::{CallId, Target, TargetId};
 
 /// How a keyword reads its argument.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -44,12 +44,15 @@ pub(crate) struct Targets {
     pub arguments: Vec<Vec<Mark>>,
     seen_arguments: FxHashSet<(TargetId, Span, usize)>,
     landings: FxHashMap<Span, Vec<Landing>>,
+    /// Calls within which a target is also used without having been their argument.
+    pub bypassed: FxHashSet<(TargetId, CallId)>,
     /// Sites whose value is also used as something other than a locator.
     pub spent: FxHashSet<Span>,
 }
 
 impl Targets {
-    pub fn add(&mut self, origin: Origin, used_at: Span) -> TargetId {
+    /// `calls` lead to the step that uses it.
+    pub fn add(&mut self, origin: Origin, used_at: Span, calls: &[CallId]) -> TargetId {
         let target = self.ids.get(&origin).copied().unwrap_or_else(|| {
             let target = TargetId(self.origins.len());
             origin.definitions().for_each(|mark| self.land(mark, target));
@@ -64,7 +67,14 @@ impl Targets {
                 self.land(mark, target);
                 self.arguments[target.0].push(mark.clone());
             }
+            // An argument that outlives its call cannot be changed for that call alone.
+            if !calls.iter().any(|&call| mark.role == Role::Argument(call)) {
+                self.spent.insert(mark.site.span);
+            }
         }
+        let entry =
+            calls.iter().position(|&call| origin.text.marks.iter().any(|mark| mark.role == Role::Argument(call)));
+        self.bypassed.extend(calls[..entry.unwrap_or(0)].iter().map(|&call| (target, call)));
         target
     }
 

@@ -2,14 +2,17 @@
 
 pub(crate) mod expression;
 pub(crate) mod format;
+mod modules;
 mod python;
 mod tokens;
 mod yaml;
 
-use tapmend_types::files::Fault;
-
-use crate::source::{Sources, Span};
+use crate::source::Span;
 use crate::value::Entries;
+
+pub(crate) use modules::Modules;
+pub(crate) use python::read_json;
+pub(crate) use yaml::read as read_yaml;
 
 /// What a variable file defines.
 #[derive(Default)]
@@ -19,15 +22,4 @@ pub(crate) struct VariableFile {
     pub spent: Vec<Span>,
     /// Code that may define more variables when it runs.
     pub dynamic: Option<Span>,
-}
-
-/// `extension` is in lower case.
-pub(crate) fn read(sources: &Sources, file: usize, extension: &str) -> Result<VariableFile, Fault> {
-    let source = sources.file(file);
-    let whole = Span::new(file, source.start()..source.text.len());
-    match extension {
-        "py" => python::read_module(sources, whole),
-        "json" => python::read_json(sources, whole),
-        _ => yaml::read(sources, whole),
-    }
 }

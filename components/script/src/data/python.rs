@@ -9,7 +9,7 @@ use crate::quote::Syntax;
 use crate::source::{Sources, Span};
 use crate::value::{Entries, MAX_NESTING, Value};
 
-pub(super) fn read_json(sources: &Sources, whole: Span) -> Result<VariableFile, Fault> {
+pub(crate) fn read_json(sources: &Sources, whole: Span) -> Result<VariableFile, Fault> {
     let invalid = |offset| {
         sources.fault(whole.after(offset), format!("this is not valid JSON, or is nested over {MAX_NESTING} deep"))
     };
@@ -28,11 +28,23 @@ pub(super) fn read_json(sources: &Sources, whole: Span) -> Result<VariableFile, 
     }
 }
 
-pub(super) fn read_module(sources: &Sources, whole: Span) -> Result<VariableFile, Fault> {
+/// What another module defines, by its dotted name.
+type Import<'a> = &'a dyn Fn(&str) -> Option<&'a Entries>;
+
+pub(super) fn imported_modules(sources: &Sources, whole: Span) -> Result<Vec<String>, Fault> {
     let tokens = tokens::tokenize(sources.text(whole))
         .map_err(|offset| sources.fault(whole.after(offset), "this string never ends"))?;
-    let lines: Vec<&[Token]> = tokens.chunk_by(|_, next| next.indent.is_none()).collect();
-    let mut reader = Reader { whole, file: VariableFile::default() };
+    Ok(logical_lines(&tokens)
+        .filter(|line| line[0].indent == Some(0))
+        .filter_map(|line| Some(import_of(line)?.0))
+        .collect())
+}
+
+/// For a file that `imported_modules` has accepted.
+pub(super) fn read_module<'a>(sources: &Sources, whole: Span, import: Import<'a>) -> VariableFile {
+    let tokens = tokens::tokenize(sources.text(whole)).unwrap_or_default();
+    let lines: Vec<_> = logical_lines(&tokens).collect();
+    let mut reader = Reader { whole, import, file: VariableFile::default() };
     let mut values = reader.block(&lines, None);
 
     // A class named after the file stands for the file.
@@ -49,15 +61,29 @@ pub(super) fn read_module(sources: &Sources, whole: Span) -> Result<VariableFile
         let name = name.strip_prefix("LIST__").or(name.strip_prefix("DICT__")).unwrap_or(&name);
         reader.file.values.insert(name.to_owned(), value);
     }
-    Ok(reader.file)
+    reader.file
 }
 
-struct Reader {
+fn logical_lines<'a>(tokens: &'a [Token<'a>]) -> impl Iterator<Item = &'a [Token<'a>]> {
+    tokens.chunk_by(|_, next| next.indent.is_none())
+}
+
+/// The module that an import statement names, and the tokens after its name.
+fn import_of<'a>(line: &'a [Token<'a>]) -> Option<(String, &'a [Token<'a>])> {
+    let rest = line.get(1..).filter(|_| ["from", "import"].contains(&line[0].text))?;
+    let is_name =
+        |token: &&Token| token.text == "." || (token.class == Class::Name && !["import", "as"].contains(&token.text));
+    let (name, rest) = rest.split_at(rest.iter().take_while(is_name).count());
+    Some((name.iter().map(|token| token.text).collect(), rest))
+}
+
+struct Reader<'a> {
     whole: Span,
+    import: Import<'a>,
     file: VariableFile,
 }
 
-impl Reader {
+impl Reader<'_> {
     /// The names that a module defines or, given the module's, a class.
     fn block(&mut self, mut lines: &[&[Token]], module: Option<&Entries>) -> Entries {
         let mut values = Entries::default();
@@ -71,7 +97,8 @@ impl Reader {
                     values.insert(name.to_owned(), Value::dict(class));
                 }
                 ("def", "get_variables" | "getVariables") => self.file.dynamic = Some(self.whole.part(line[0].range())),
-                ("def" | "async" | "class" | "import" | "from" | "@", _) => {}
+                ("import" | "from", _) => _ = self.import(line, &mut values),
+                ("def" | "async" | "class" | "@", _) => {}
                 ("if" | "elif" | "else" | "try" | "except" | "finally" | "for" | "while" | "with" | "match", _) => {
                     body.iter().chain([line]).for_each(|line| self.forget_changed(line, &mut values));
                 }
@@ -79,6 +106,26 @@ impl Reader {
             }
         }
         values
+    }
+
+    fn import(&self, line: &[Token], values: &mut Entries) -> Option<()> {
+        let (name, rest) = import_of(line)?;
+        let module = (self.import)(&name)?;
+        let words: Vec<_> = rest.iter().map(|token| token.text).filter(|word| !["(", ")"].contains(word)).collect();
+        match words[..] {
+            ["import", "*"] => values.extend(module.iter().map(|(name, value)| (name.clone(), value.clone()))),
+            ["import", ref names @ ..] => {
+                for item in names.split(|word| *word == ",").filter(|item| !item.is_empty()) {
+                    values.insert(
+                        item[item.len() - 1].to_owned(),
+                        module.get(item[0]).cloned().unwrap_or_else(Value::unknown),
+                    );
+                }
+            }
+            ["as", alias] => _ = values.insert(alias.to_owned(), Value::dict(module.clone())),
+            _ => _ = values.insert(name, Value::dict(module.clone())),
+        }
+        Some(())
     }
 
     fn statement(&mut self, line: &[Token], values: &mut Entries, module: Option<&Entries>) {

@@ -15,7 +15,7 @@ struct Open {
     items: Vec<Value>,
 }
 
-pub(super) fn read(sources: &Sources, whole: Span) -> Result<VariableFile, Fault> {
+pub(crate) fn read(sources: &Sources, whole: Span) -> Result<VariableFile, Fault> {
     let text = sources.text(whole);
     // The parser counts characters.
     let offsets: Vec<usize> = if text.is_ascii() { Vec::new() } else { text.char_indices().map(|it| it.0).collect() };

@@ -123,8 +123,8 @@ impl<'a> Runner<'a> {
         name: Span,
         cells: &[Span],
     ) -> Flow {
-        if self.doubt != 0 && self.keywords.contains(&keyword.name) {
-            self.notice(name, "this keyword calls itself until something happens at run time; it is followed once");
+        if self.doubt != 0 && self.keywords.contains(&name) {
+            self.notice(name, "this keyword calls itself until something happens at run time; that is not followed");
             self.step(Kind::Opaque, None);
             return Ok(Value::unknown());
         }
@@ -135,7 +135,10 @@ impl<'a> Runner<'a> {
         self.scope.enter_keyword();
         embedded.into_iter().for_each(|(key, value)| self.scope.set(Level::Local, key.to_owned(), value));
         self.bind(&parameters, &arguments);
-        self.keyword_body(keyword)
+        self.keywords.push(name);
+        let flow = self.keyword_body(keyword);
+        self.keywords.pop();
+        flow
     }
 
     /// Runs a keyword that nothing calls.
@@ -180,7 +183,7 @@ impl<'a> Runner<'a> {
     /// Runs in the scope that the caller has entered, and leaves it.
     fn keyword_body(&mut self, keyword: &'a Routine) -> Flow {
         self.tried.insert(keyword.name);
-        self.keywords.push(keyword.name);
+
         let (outer, was_pinned) = (self.doubt, self.pinned);
         self.doubt = if outer == 0 { 0 } else { doubt::BRANCH };
         self.pinned |= self.project.sources.is_pinned(keyword.name);
@@ -196,7 +199,7 @@ impl<'a> Runner<'a> {
         self.doubt = outer | (self.doubt & !(doubt::RETURNED | doubt::BRANCH));
         self.fixture(keyword.fixtures.teardown.as_deref());
         self.pinned = was_pinned;
-        self.keywords.pop();
+
         self.scope.leave_keyword();
         flow
     }

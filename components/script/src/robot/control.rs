@@ -1,5 +1,6 @@
 //! Statements: calls, assignments, branches and loops.
 
+use super::escape::Position;
 use super::reference::{assigned, equals_sign, normalize, untyped};
 use super::runner::{Exit, Flow, Runner, doubt};
 use super::scope::Level;
@@ -193,7 +194,7 @@ impl<'a> Runner<'a> {
                 runner.assign(variables, Value::unknown());
                 return runner.perhaps(&[body]);
             };
-            if rounds.is_empty() {
+            if rounds.is_empty() || matches!(body, Body::Statements([])) {
                 runner.assign(variables, Value::unknown());
                 return runner.skip(body);
             }
@@ -304,9 +305,10 @@ impl<'a> Runner<'a> {
             |cell: &&Span| equals_sign(self.scope.text(**cell)).is_none() && self.scope.spread(**cell) != Some(b'&');
         let (separate, joined) = cells.split_at(cells.iter().take_while(is_separate).count());
         let mut entries = Entries::default();
-        for [key, value] in self.scope.items(separate)?.as_chunks().0 {
-            self.scope.spend(key);
-            entries.insert(key.known_string()?, value.clone());
+        for pair in separate.chunks(2) {
+            let [key, value] = *pair else { return None };
+            let value = self.scope.cell_at(value, Position { takes_any_name: true, ..Position::CELL });
+            entries.insert(self.scope.fixed(self.scope.text(key), key.file)?, value);
         }
         entries.extend(self.scope.entries(joined)?);
         Some(Value::dict(entries))

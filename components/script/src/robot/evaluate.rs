@@ -125,10 +125,12 @@ impl Scope<'_> {
     }
 
     pub fn python(&mut self, code: &str) -> Value {
-        let mut spent = Vec::new();
-        let value = expression::evaluate(code, &mut |name| self.get(&normalize(name.strip_prefix('$')?)), &mut spent);
-        self.spent.append(&mut spent);
-        value
+        // Looked up first, so that the evaluator's stack never lies under another variable's definition.
+        let names =
+            code.split('$').skip(1).filter_map(|rest| rest.split(|c: char| !c.is_alphanumeric() && c != '_').next());
+        let values: Entries =
+            names.filter_map(|name| Some((format!("${name}"), self.get(&normalize(name))?))).collect();
+        expression::evaluate(code, &mut |name| values.get(name).cloned(), &mut self.spent)
     }
 
     /// None where only a run can tell.

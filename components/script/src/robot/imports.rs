@@ -64,6 +64,9 @@ impl Runner<'_> {
     }
 
     pub fn import_library(&mut self, name: Span, arguments: &[Span]) {
+        if self.scope.text(name) == "DataDriver" {
+            self.notice(name, "the tests that DataDriver makes from its data file are not read");
+        }
         let name = self.scope.text(name);
         let key = normalize(name);
         self.libraries.web |= key.starts_with("selenium") || key == "browser";

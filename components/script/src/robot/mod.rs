@@ -14,6 +14,7 @@ mod evaluate;
 mod imports;
 mod language;
 mod lexer;
+mod outline;
 mod parser;
 mod project;
 mod reference;
@@ -23,6 +24,7 @@ mod suites;
 mod syntax;
 mod write;
 
+pub use outline::outline;
 pub(crate) use project::Project;
 pub(crate) use suites::{read, wanted};
 pub(crate) use write::Writer;

@@ -96,7 +96,7 @@ impl Parser<'_> {
         let mut routine = Routine { name, end: name, fixtures, parameters, returns, body: Vec::new() };
         let mut rows = Vec::new();
         for (mut row, inline) in [(first, true)].into_iter().chain(rest.map(|row| (row, false))) {
-            row.drain(..row.iter().take_while(|cell| cell.is_empty()).count());
+            row.drain(..row.iter().take_while(|cell| cell.is_empty() && !inline).count());
             let Some(&last) = row.last() else { continue };
             routine.end = last;
             let Some(setting) = self.sources.text(row[0]).strip_prefix('[').and_then(|it| it.strip_suffix(']')) else {

@@ -8,7 +8,7 @@ use super::embedded::{self, Pattern};
 use super::parser;
 use super::reference::{assigned, lone, normalize, untyped};
 use super::syntax::Script;
-use crate::data::{self, VariableFile};
+use crate::data::{self, Modules, VariableFile};
 use crate::source::Sources;
 
 /// A file, and the position of a variable or keyword among those it defines.
@@ -27,6 +27,7 @@ pub(crate) struct Project {
     pub(super) command_line: Vec<Variable>,
     pub(super) scripts: FxHashMap<usize, Script>,
     pub(super) variable_files: FxHashMap<usize, VariableFile>,
+    modules: Modules,
     /// By normalized name.
     pub(super) variables: FxHashMap<String, Vec<Definition>>,
     pub(super) keywords: FxHashMap<String, Vec<Definition>>,
@@ -65,18 +66,38 @@ impl Project {
         }
         let extension = extension(&path);
         let file = self.sources.add(path, content)?;
-        if is_variable_file(&extension) {
-            let variables = data::read(&self.sources, file, &extension)?;
-            for (index, name) in variables.values.keys().enumerate() {
-                self.variables.entry(normalize(name)).or_default().push((file, index));
+        let variables = match extension.as_str() {
+            "py" => return self.modules.add(&self.sources, file),
+            "json" => data::read_json(&self.sources, self.sources.whole(file))?,
+            "yaml" | "yml" => data::read_yaml(&self.sources, self.sources.whole(file))?,
+            _ => {
+                let script = parser::parse(&self.sources, file)?;
+                self.index(file, &script);
+                self.scripts.insert(file, script);
+                return Ok(());
             }
-            self.variable_files.insert(file, variables);
-        } else {
-            let script = parser::parse(&self.sources, file)?;
-            self.index(file, &script);
-            self.scripts.insert(file, script);
-        }
+        };
+        self.variable_files.insert(file, variables);
+        self.index_variable_file(file);
         Ok(())
+    }
+
+    /// The files that Python files import and that are still to come. Once there are none, those files are read.
+    pub(super) fn settle_modules(&mut self) -> Vec<String> {
+        let wanted: Vec<_> = self.modules.imports(&self.sources).filter(|path| !self.has_asked(path)).collect();
+        if wanted.is_empty() {
+            self.modules
+                .read(&self.sources, &mut self.variable_files)
+                .into_iter()
+                .for_each(|file| self.index_variable_file(file));
+        }
+        wanted
+    }
+
+    fn index_variable_file(&mut self, file: usize) {
+        for (index, name) in self.variable_files[&file].values.keys().enumerate() {
+            self.variables.entry(normalize(name)).or_default().push((file, index));
+        }
     }
 
     fn index(&mut self, file: usize, script: &Script) {

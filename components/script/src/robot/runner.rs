@@ -62,7 +62,7 @@ pub(super) struct Runner<'a> {
 
     pub template: Option<Span>,
     pub calls: Vec<CallId>,
-    /// The names of the user keywords that are running.
+    /// The cells that called the user keywords now running.
     pub keywords: Vec<Span>,
     pub doubt: u8,
     pub pinned: bool,
@@ -208,16 +208,13 @@ impl<'a> Runner<'a> {
             return None;
         } else if text.unknown && !self.pinned {
             let names = unresolved_names(&text.string);
-            self.notice(
-                at,
-                format!("the locator depends on {names}, which is known only at run time or through --variable"),
+            // The call that passed the variable says more than the keyword that it was handed to.
+            let entry = text.marks.iter().find(|mark| matches!(mark.role, Role::Argument(_)));
+            self.notice(entry.map_or(at, |mark| mark.site.span),
+                format!("the locator depends on {names}, which the suite does not settle; if the run is given it, pass --variable"),
             );
         }
-        // An argument that outlives its call cannot be changed for that call alone.
-        let escaped =
-            text.marks.iter().filter(|it| matches!(it.role, Role::Argument(call) if !self.calls.contains(&call)));
-        self.scope.spent.extend(escaped.map(|mark| mark.site.span));
-        Some(self.targets.add(Origin { notation, text }, at))
+        Some(self.targets.add(Origin { notation, text }, at, &self.calls))
     }
 
     /// `message` must quote no value, since any of them may be a password.

@@ -10,9 +10,10 @@ use super::write::TestSite;
 use crate::source::{Span, fault};
 use crate::{Call, Kind, Step, Suite, Test};
 
-pub(crate) fn wanted(project: &Project) -> Vec<String> {
+pub(crate) fn wanted(project: &mut Project) -> Vec<String> {
+    let mut wanted = project.settle_modules();
     let roots = project.suites.iter().chain(project.initializers.values());
-    let mut wanted: Vec<_> = roots.clone().filter(|path| !project.has_asked(path)).cloned().collect();
+    wanted.extend(roots.clone().filter(|path| !project.has_asked(path)).cloned());
     if wanted.is_empty() {
         let mut runner = Runner::new(project);
         roots.filter_map(|path| project.sources.find(path)).for_each(|file| runner.enter_suite(file));
@@ -179,12 +180,12 @@ impl<'a> Runner<'a> {
     fn report_files(&mut self) {
         let project = self.project;
         for (file, script) in &project.scripts {
-            // A `.txt` file with no sections is no script at all.
             if self.homes.contains_key(file) {
                 script.problems.iter().for_each(|(span, problem)| self.notice(*span, *problem));
             }
         }
-        for span in project.variable_files.values().filter_map(|file| file.dynamic) {
+        let imported = project.variable_files.iter().filter(|(file, _)| self.homes.contains_key(file));
+        for span in imported.filter_map(|(_, file)| file.dynamic).collect::<Vec<_>>() {
             self.notice(span, "Python is never run, so the variables that this function returns are unknown");
         }
         if self.tests.is_empty() {

@@ -18,7 +18,7 @@ pub(super) struct Script {
     pub problems: Vec<(Span, &'static str)>,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum ImportKind {
     Library,
     Resource,

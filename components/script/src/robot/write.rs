@@ -67,7 +67,13 @@ impl Layout {
             Some(only) => *only = only.filter(|only| *only == target),
             None => {
                 self.text_targets.insert(call.name, Some(target));
-                self.text_calls.entry(target).or_default().push(call);
+                let calls = self.text_calls.entry(target).or_default();
+                // Two on one line, as in `Run Keywords`, cannot be told apart by their call.
+                if let Some(twin) = calls.last().filter(|last| last.call == call.call) {
+                    self.text_targets.insert(twin.name, None);
+                } else {
+                    calls.push(call);
+                }
             }
         }
     }
