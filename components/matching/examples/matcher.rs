@@ -1,9 +1,10 @@
 //! The matcher on its own, for measuring and fitting it. docs/matching.md shows the commands.
 //!
 //! - `diff OLD NEW` prints the matches of two dumps as `tapmend diff --format json` does.
+//! - `owners DUMP` prints the element that takes each element's taps.
 //! - `names` prints the names of the signals.
 //! - `signals CASES` writes a row of little-endian floats for each possible pair: case, old, new, signals.
-//! - `match CASES WEIGHTS` writes such a row for each old element: case, old, new or -1, probability, sure.
+//! - `match CASES WEIGHTS` writes such a row for each old element: case, old, new control or -1, probability, sure.
 //! - `time CASES` prints the mean time that profiling a screen and matching two take.
 //!
 //! CASES holds one JSON object a line, with the dumps `old` and `new` and the `app` that they are of. WEIGHTS is a
@@ -18,7 +19,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, anyhow, bail};
 use serde::Deserialize;
 use serde_json::json;
-use tapmend_matching::fitting::{Signals, match_with, pair_signals};
+use tapmend_matching::fitting::{Signals, match_with, owners, pair_signals};
 use tapmend_matching::{Profile, explain, match_screens};
 use tapmend_types::changes::Confidence;
 use tapmend_ui::Screen;
@@ -35,11 +36,14 @@ fn main() -> Result<()> {
     let mut out = BufWriter::new(stdout().lock());
     match arguments.iter().map(String::as_str).collect::<Vec<_>>()[..] {
         ["diff", old, new, ..] => writeln!(out, "{}", diff(old, new)?)?,
+        ["owners", dump] => writeln!(out, "{}", json!(owners(&profile(&read_to_string(dump)?)?)))?,
         ["names"] => writeln!(out, "{}", Signals::NAMES.join("\n"))?,
         ["signals", path] => write_signals(path, &mut out)?,
         ["match", path, weights] => write_matches(path, weights, &mut out)?,
         ["time", path] => writeln!(out, "{}", time(path)?)?,
-        _ => bail!("usage: matcher diff OLD NEW | names | signals CASES | match CASES WEIGHTS | time CASES"),
+        _ => bail!(
+            "usage: matcher diff OLD NEW | owners DUMP | names | signals CASES | match CASES WEIGHTS | time CASES"
+        ),
     }
     Ok(out.flush()?)
 }
@@ -75,8 +79,11 @@ fn write_matches(path: &str, weights: &str, out: &mut impl Write) -> Result<()> 
     for (index, case) in cases(path)?.enumerate() {
         let case = case?;
         let weights = Signals::from_values(weights.get(&case.app).context("no weights for an app")?[..].try_into()?);
-        for (old, found) in match_with(&profile(&case.old)?, &profile(&case.new)?, &weights).into_iter().enumerate() {
-            let (new, probability) = found.best.map_or((-1.0, 0.0), |best| (best.element as f32, best.probability));
+        let new = profile(&case.new)?;
+        let owner = |element| new.screen().tap_owner(element);
+        for (old, found) in match_with(&profile(&case.old)?, &new, &weights).into_iter().enumerate() {
+            let (new, probability) =
+                found.best.map_or((-1.0, 0.0), |best| (owner(best.element) as f32, best.probability));
             let is_sure = f32::from(u8::from(found.confidence == Confidence::Sure));
             write_row(out, [index as f32, old as f32, new, probability, is_sure])?;
         }

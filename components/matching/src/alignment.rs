@@ -10,6 +10,8 @@ const MAX_PAIRS: usize = 10_000;
 /// a word that at most this many have.
 const REACH: usize = 8;
 
+type Key = fn(&Control) -> Option<u64>;
+
 pub struct Alignment<'a> {
     pub old: &'a Profile,
     pub new: &'a Profile,
@@ -17,6 +19,8 @@ pub struct Alignment<'a> {
     pub anchors: Vec<Option<usize>>,
     /// By old control: the new one that is the same in everything but place and state.
     unchanged: Vec<Option<usize>>,
+    /// By new control: whether it is one of those.
+    is_settled: Vec<bool>,
     /// By control: the nearest anchored controls before and after it on its own screen.
     pub old_neighbours: Vec<[Option<usize>; 2]>,
     pub new_neighbours: Vec<[Option<usize>; 2]>,
@@ -29,18 +33,21 @@ pub struct Alignment<'a> {
 
 impl<'a> Alignment<'a> {
     pub fn new(old: &'a Profile, new: &'a Profile) -> Self {
-        let is_known = |control: &Control| control.name().is_some() || telling_id(control).is_some();
-        let unchanged = pair_by(old, new, |control| is_known(control).then_some(control.signature));
+        let signature = |control: &Control| is_known(control).then_some(control.signature);
+        let name = |control: &Control| control.name().map(|name| name.key);
+        let second_line = |control: &Control| control.details.first().map(|detail| detail.key);
+        let mut unchanged = pair_by(old, signature, new, signature);
         let mut anchors = vec![None; old.controls.len()];
         let mut is_anchor = vec![false; new.controls.len()];
-        let by_name = pair_by(old, new, |control| control.name().map(|name| name.key));
-        for pairs in [&unchanged, &by_name, &pair_by(old, new, telling_id)] {
-            for (anchor, &partner) in anchors.iter_mut().zip(pairs) {
-                if let Some(partner) = partner.filter(|&partner| anchor.is_none() && !is_anchor[partner]) {
-                    *anchor = Some(partner);
-                    is_anchor[partner] = true;
-                }
-            }
+        let (by_name, by_id) = (pair_by(old, name, new, name), pair_by(old, telling_id, new, telling_id));
+        for pairs in [&unchanged, &by_name, &by_id, &pair_by(old, name, new, second_line)] {
+            extend(&mut anchors, &mut is_anchor, pairs);
+        }
+        let mut is_settled = vec![false; new.controls.len()];
+        unchanged.iter().flatten().for_each(|&partner| is_settled[partner] = true);
+        // Twins are unchanged where they kept their heading, or their number and their exact place.
+        for key in [|control: &Control| control.headed_signature, |control: &Control| Some(control.placed_signature)] {
+            extend(&mut unchanged, &mut is_settled, &pair_by(old, key, new, key));
         }
         let room = |profile: &Profile| profile.controls.iter().filter(|c| is_known(c) && c.twins == 1).count() as f32;
         // A dialog's dump, or a detector's boxes, end short of the screen's edge, so a small difference is no scaling.
@@ -55,6 +62,7 @@ impl<'a> Alignment<'a> {
             scale: if (0.8..1.25).contains(&ratio) { 1.0 } else { ratio },
             anchors,
             unchanged,
+            is_settled,
         }
     }
 
@@ -66,9 +74,7 @@ impl<'a> Alignment<'a> {
 
     /// The pairs of an old and a new control that are worth weighing, ordered by old control.
     pub fn pairs(&self) -> Vec<(usize, usize)> {
-        let mut is_open = vec![true; self.new.controls.len()];
-        self.unchanged.iter().flatten().for_each(|&taken| is_open[taken] = false);
-        let open: Vec<usize> = (0..is_open.len()).filter(|&control| is_open[control]).collect();
+        let open: Vec<usize> = (0..self.is_settled.len()).filter(|&control| !self.is_settled[control]).collect();
         let changed = self.unchanged.iter().filter(|partner| partner.is_none()).count();
         let index = (changed * open.len() > MAX_PAIRS).then(|| self.index_of(&open));
         let mut pairs = Vec::new();
@@ -104,6 +110,10 @@ impl<'a> Alignment<'a> {
     }
 }
 
+fn is_known(control: &Control) -> bool {
+    control.name().is_some() || telling_id(control).is_some()
+}
+
 fn telling_id(control: &Control) -> Option<u64> {
     control.ids.iter().find(|id| id.is_unique && !id.words.is_empty()).map(|id| id.key)
 }
@@ -114,16 +124,26 @@ fn search_keys(control: &Control) -> impl Iterator<Item = u64> {
 }
 
 /// For each old control, the new one with its key, where that key occurs once on each screen.
-fn pair_by(old: &Profile, new: &Profile, key: impl Fn(&Control) -> Option<u64>) -> Vec<Option<usize>> {
-    let sole_bearers = |profile: &Profile| {
+fn pair_by(old: &Profile, old_key: Key, new: &Profile, new_key: Key) -> Vec<Option<usize>> {
+    let sole_bearers = |profile: &Profile, key: Key| {
         let mut bearers: FxHashMap<u64, Option<usize>> = FxHashMap::default();
         for (index, key) in profile.controls.iter().enumerate().filter_map(|(index, c)| Some((index, key(c)?))) {
             bearers.entry(key).and_modify(|bearer| *bearer = None).or_insert(Some(index));
         }
         bearers
     };
-    let (in_old, in_new) = (sole_bearers(old), sole_bearers(new));
-    old.controls.iter().map(|control| key(control).and_then(|key| in_old[&key].and(*in_new.get(&key)?))).collect()
+    let (in_old, in_new) = (sole_bearers(old, old_key), sole_bearers(new, new_key));
+    old.controls.iter().map(|control| old_key(control).and_then(|key| in_old[&key].and(*in_new.get(&key)?))).collect()
+}
+
+/// Adds those of `more` whose old and new control are both still free.
+fn extend(partners: &mut [Option<usize>], is_taken: &mut [bool], more: &[Option<usize>]) {
+    for (partner, &offer) in partners.iter_mut().zip(more) {
+        if let Some(offer) = offer.filter(|&offer| partner.is_none() && !is_taken[offer]) {
+            *partner = Some(offer);
+            is_taken[offer] = true;
+        }
+    }
 }
 
 fn neighbours(is_anchor: &[bool]) -> Vec<[Option<usize>; 2]> {

@@ -63,12 +63,16 @@ fn corresponding_part(old: &Profile, element: usize, new: &Profile, partner: usi
     }
     let nearby =
         || partner.parts.iter().copied().enumerate().skip(rank.saturating_sub(PART_REACH)).take(2 * PART_REACH);
-    let unchanged =
-        nearby().find(|&(_, other)| !part.caption().is_empty() && part.caption() == new.screen[other].caption());
+    let same_caption =
+        |&(_, other): &(usize, usize)| !part.caption().is_empty() && part.caption() == new.screen[other].caption();
+    let unchanged = nearby().filter(same_caption).min_by_key(|&(_, other)| new.screen[other].class != part.class);
     if is_name {
         return unchanged.map(|(_, other)| other).or(partner.named_part).or(Some(partner.parts[0]));
     }
-    let others = nearby().filter(|&(_, other)| Some(other) != partner.named_part || unchanged.is_some());
+    // iOS repeats a cell's title in a text inside it.
+    let repeats_name = control.named_part.is_some_and(|named| old.screen[named].caption() == part.caption());
+    let others =
+        nearby().filter(|&(_, other)| Some(other) != partner.named_part || unchanged.is_some() || repeats_name);
     let scored = others.map(|(other_rank, other)| {
         (part_likeness(part, &new.screen[other]) - 0.01 * rank.abs_diff(other_rank) as f32, other)
     });

@@ -35,51 +35,36 @@ signals! {
     name_equal,
     name_equal_at_all,
     name_similar,
-    name_contained,
     /// Each name has words that the other lacks.
     name_replaced,
-    name_opposed,
     name_renumbered,
-    name_lost,
-    name_gained,
     /// What an input or a picker shows differs.
     value_differs,
     details_equal,
-    details_differ,
-    /// One's name is the other's second line.
+    /// The old name is the new control's second line.
     name_in_details,
     /// The same id, which no other element has and which says what the control is for.
     id_telling,
-    id_unique,
-    id_shared,
-    id_similar,
     id_replaced,
     /// The words of one's id are in the other's name.
     id_in_name,
-    role_equal,
     /// An input or a slider against anything else.
     role_clashes,
     class_equal,
     taps_differ,
     heading_equal,
-    heading_differs,
-    container_equal,
     place_near,
-    place_equal,
-    /// Near where it would be had it moved with the nearest anchors.
-    place_follows,
     size_similar,
     /// The anchors before and after it are the same.
     neighbours_equal,
     /// As many controls away from such an anchor as it was.
     rank_equal,
-    /// How much of the rest of the screens is anchored.
-    screens_agree,
+    /// Next to nothing of the rest of the screens is anchored.
     screens_unrelated,
-    /// With no name on either side, place is all that there is to go by.
+    /// The old control had no name, so that its place and size count for more.
+    nameless,
     nameless_place,
     nameless_size,
-    nameless,
 }
 
 impl Signals {
@@ -111,6 +96,7 @@ pub struct Comparison<'a> {
     /// Whether the new screen's evidence is of a kind that could have shown the old control's name, and its id.
     pub name_could_show: bool,
     pub id_could_show: bool,
+    pub is_from_pixels: bool,
 }
 
 impl<'a> Comparison<'a> {
@@ -134,6 +120,7 @@ impl<'a> Comparison<'a> {
             details_equal: share_equal(&old.details, &new.details),
             name_could_show: old.shows_text || !new_screen.is_from_pixels,
             id_could_show: new_screen.has_ids,
+            is_from_pixels: old_screen.is_from_pixels || new_screen.is_from_pixels,
         };
         if same_id != SameId::Telling {
             comparison.id = closest(id_words(old), id_words(new));
@@ -143,8 +130,7 @@ impl<'a> Comparison<'a> {
                 let forth = closest(id_words(old), new.names.iter());
                 comparison.id_in_name = forth.similarity().max(closest(old.names.iter(), id_words(new)).similarity());
             }
-            comparison.name_in_details =
-                share_equal(&old.names, &new.details).max(share_equal(&old.details, &new.names));
+            comparison.name_in_details = share_equal(&old.names, &new.details);
         }
         comparison
     }
@@ -163,60 +149,49 @@ impl<'a> Comparison<'a> {
         let has_ids = id_words(old).next().is_some() && id_words(new).next().is_some();
         let same_glyph = old.glyph.is_some() && old.glyph == new.glyph && !was_named && !is_named;
         let is_apart = |role| matches!(role, Role::Input | Role::Slider);
-        let has_details = !old.details.is_empty() && !new.details.is_empty();
+
         Signals {
             prior: 1.0,
             name_equal: flag(name.is_equal) / old.namesakes.max(new.namesakes).max(1) as f32,
             name_equal_at_all: flag(name.is_equal || same_glyph),
             name_similar: flag(is_reworded) * name.similarity(),
-            name_contained: flag(is_reworded) * name.containment().powi(2),
-            name_replaced: flag(is_replaced && !is_value),
-            name_opposed: flag(name.is_opposed),
+            name_replaced: flag(is_replaced && !is_value && self.name_in_details == 0.0),
             name_renumbered: flag(name.is_renumbered && old.series == 1 && new.series == 1),
-            name_lost: flag(was_named && !is_named && self.name_could_show),
-            name_gained: flag(!was_named && is_named),
             value_differs: flag(is_reworded && is_value),
             details_equal: self.details_equal,
-            details_differ: flag(has_details && self.details_equal == 0.0 && old.namesakes.max(new.namesakes) > 1),
             name_in_details: flag(self.name_in_details > 0.0),
             id_telling: flag(self.same_id == SameId::Telling),
-            id_unique: flag(self.same_id == SameId::Unique),
-            id_shared: flag(self.same_id == SameId::Shared),
-            id_similar: self.id.similarity(),
-            id_replaced: flag(has_ids && self.same_id != SameId::Telling),
-            id_in_name: self.id_in_name,
-            role_equal: flag(old.role == new.role),
+            id_replaced: flag(has_ids && self.same_id != SameId::Telling) * (1.0 - self.id.containment()),
+            id_in_name: flag(!self.are_named()) * self.id_in_name,
             role_clashes: flag(old.role != new.role && (is_apart(old.role) || is_apart(new.role))),
             class_equal: flag(old.class == new.class),
             taps_differ: flag(old.takes_taps != new.takes_taps),
-            nameless: flag(!was_named && !is_named),
             ..Signals::default()
         }
     }
 
     /// The signals for a control that is sought on another screen, where its place tells nothing either way.
     pub fn evidence_anywhere(&self) -> Signals {
-        Signals { screens_agree: 0.5, size_similar: 0.5, ..self.evidence_of_identity() }
+        Signals { place_near: 0.3, size_similar: 0.5, ..self.evidence_of_identity() }
     }
 
     pub fn evidence(&self, alignment: &Alignment, old: usize, new: usize) -> Signals {
         let (from, to) =
             (Frame::new(alignment.old.bounds(old), alignment.scale), Frame::new(alignment.new.bounds(new), 1.0));
         let unit = alignment.new.screen.width as f32;
-        let nearness = |shift: (f32, f32), reach: f32| (-from.distance(&to, shift) / (reach * unit)).exp();
+        let nearness = |shift: f32, reach: f32| (-from.distance(&to, shift) / (reach * unit)).exp();
         // A control at the foot of the screen stays there on a taller one.
         let growth = alignment.new.screen.height as f32 - alignment.old.screen.height as f32 * alignment.scale;
-        let in_place = |reach| nearness((0.0, 0.0), reach).max(nearness((0.0, growth), reach));
+        let in_place = |reach| nearness(0.0, reach).max(nearness(growth, reach));
         let agreement = alignment.agreement_without(old);
         let mut signals = Signals {
-            container_equal: flag(self.old.container == self.new.container),
             place_near: in_place(0.3),
-            place_equal: in_place(0.03),
             size_similar: from.size_likeness(&to),
-            screens_agree: agreement,
             screens_unrelated: (1.0 - agreement * 4.0).max(0.0),
             ..self.evidence_of_identity()
         };
+        // Where it was, or where it would be had it moved with an anchor.
+        let mut stays = in_place(0.1);
         for (before, after) in alignment.old_neighbours[old].into_iter().zip(alignment.new_neighbours[new]) {
             let partner = before.and_then(|anchor| alignment.anchors[anchor]);
             if partner == after {
@@ -225,18 +200,18 @@ impl<'a> Comparison<'a> {
             if let Some((anchor, partner)) = before.zip(partner) {
                 signals.rank_equal += 0.5 * flag(old + partner == new + anchor);
                 let was = Frame::new(alignment.old.bounds(anchor), alignment.scale);
-                let shift = (0.0, Frame::new(alignment.new.bounds(partner), 1.0).middle() - was.middle());
-                signals.place_follows = signals.place_follows.max(nearness(shift, 0.05));
+                let shift = Frame::new(alignment.new.bounds(partner), 1.0).middle() - was.middle();
+                stays = stays.max(nearness(shift, 0.05));
             }
         }
         if let Some((heading, other)) = self.old.heading.zip(self.new.heading) {
             let likeness = alignment.old.controls[heading].names[0].compare(&alignment.new.controls[other].names[0]);
             let is_same = alignment.anchors[heading] == Some(other);
             signals.heading_equal = if is_same { 1.0 } else { flag(!likeness.is_renumbered) * likeness.similarity() };
-            signals.heading_differs = 1.0 - signals.heading_equal;
         }
-        signals.nameless_place = signals.nameless * in_place(0.1).max(signals.place_follows);
-        signals.nameless_size = signals.nameless * signals.size_similar;
+        if self.old.name().is_none() || !self.name_could_show {
+            (signals.nameless, signals.nameless_place, signals.nameless_size) = (1.0, stays, signals.size_similar);
+        }
         signals
     }
 }
@@ -292,10 +267,10 @@ impl Frame {
     }
 
     /// A caption that grows keeps its left edge, its centre or its right edge.
-    fn distance(&self, other: &Self, shift: (f32, f32)) -> f32 {
-        let (left, growth) = (other.x - self.x - shift.0, other.width - self.width);
+    fn distance(&self, other: &Self, shift: f32) -> f32 {
+        let (left, growth) = (other.x - self.x, other.width - self.width);
         let across = left.abs().min((left + growth / 2.0).abs()).min((left + growth).abs());
-        across + (other.middle() - self.middle() - shift.1).abs()
+        across + (other.middle() - self.middle() - shift).abs()
     }
 
     fn size_likeness(&self, other: &Self) -> f32 {

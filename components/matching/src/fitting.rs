@@ -9,6 +9,11 @@ pub use crate::evidence::Signals;
 pub use crate::weights::WEIGHTS;
 use crate::{Candidate, Match, Profile};
 
+/// By element, the element that takes its control's taps. None for a container.
+pub fn owners(profile: &Profile) -> Vec<Option<usize>> {
+    profile.control_of.iter().map(|control| control.map(|control| profile.controls[control].parts[0])).collect()
+}
+
 /// Each possible pair of controls, as the old and the new element that take the tap, with its signals.
 pub fn pair_signals(old: &Profile, new: &Profile) -> Vec<(usize, usize, Signals)> {
     let pairs = possible_pairs(&Alignment::new(old, new)).into_iter();

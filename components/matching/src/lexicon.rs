@@ -1,9 +1,9 @@
 //! What words mean in an app: which say the same, which exclude each other, and which say next to nothing.
 
-use std::hash::BuildHasher;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
 use std::sync::LazyLock;
 
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::FxHashMap;
 
 const LEXICON: &str = include_str!("../data/lexicon.txt");
 
@@ -100,7 +100,7 @@ pub fn stem(word: &str) -> Stem {
     hash(root.unwrap_or(singular)) as Stem
 }
 
-pub fn hash(value: impl std::hash::Hash) -> u64 {
-    // Hashes are only ever compared for equality, so it does not matter that their width differs between targets.
-    FxBuildHasher.hash_one(value)
+pub fn hash(value: impl Hash) -> u64 {
+    // Equal hashes are taken for equal values, which needs 64 good bits in WebAssembly too.
+    BuildHasherDefault::<DefaultHasher>::default().hash_one(value)
 }

@@ -18,6 +18,8 @@ pub struct Phrase {
     /// Equal for phrases that differ only in their numbers.
     pub template: u64,
     pub words: Vec<Word>,
+    /// "Inbox (3)".
+    ends_in_count: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -28,6 +30,8 @@ pub struct Word {
     pub is_number: bool,
     /// The first eight bytes, and the whole length.
     opening: (u64, usize),
+    /// One bit for each pair of adjacent letters.
+    letter_pairs: u128,
     /// The stem of what follows a prefix such as "un".
     negated: Option<Stem>,
     sense: Option<&'static Sense>,
@@ -42,9 +46,11 @@ pub struct Likeness {
     /// Whether the first phrase, or the second, has a word for which the other has neither itself nor a synonym.
     pub drops_words: bool,
     pub adds_words: bool,
+    /// It drops a word that no other control of its screen has, so that the screen does not imply it.
+    pub drops_own_words: bool,
     /// They name alternatives, such as Save and Discard.
     pub is_opposed: bool,
-    /// A word such as "all" or "send" came or went.
+    /// A word such as "all" or "send" came or went, or words changed places.
     pub shifts_meaning: bool,
     /// They differ in their numbers and in nothing else.
     pub is_renumbered: bool,
@@ -57,6 +63,7 @@ impl Phrase {
         let text = bare.unwrap_or(text).to_lowercase();
         let has_words = text.chars().any(char::is_alphanumeric);
         let mut phrase = if has_words { Self::of_tokens(tokens(&text)) } else { Self::of_tokens(symbols(&text)) };
+        phrase.ends_in_count = text.ends_with(')') && phrase.words.last().is_some_and(|word| word.is_number);
         let has_letters = text.chars().any(char::is_alphabetic);
         let counts = |c: &char| !c.is_whitespace() && (*c != '-' || !has_letters);
         phrase.key = if text.is_empty() { 0 } else { hash(text.chars().filter(counts).collect::<String>()) | 1 };
@@ -88,7 +95,7 @@ impl Phrase {
             }
         }
         let template = words.iter().fold(0, |template, word| hash((template, (!word.is_number).then_some(word.stem))));
-        Self { key: 0, template, words }
+        Self { template, words, ..Self::default() }
     }
 
     pub fn is_empty(&self) -> bool {
@@ -98,12 +105,12 @@ impl Phrase {
     /// Whether it is a reading such as a time, an amount or a version, more than a wording.
     pub fn is_numeric(&self) -> bool {
         let numbers = self.words.iter().filter(|word| word.is_number).count();
-        numbers > 0 && numbers * 2 >= self.words.len()
+        numbers * 2 > self.words.len()
     }
 
     /// Whether it has a single number, as the members of a series do: "Item 2".
     pub fn is_numbered(&self) -> bool {
-        self.words.iter().filter(|word| word.is_number).count() == 1
+        !self.ends_in_count && self.words.iter().filter(|word| word.is_number).count() == 1
     }
 
     pub fn compare(&self, other: &Self) -> Likeness {
@@ -131,11 +138,18 @@ impl Phrase {
             kept,
             known,
             drops_words: dropped().any(is_telling),
+            drops_own_words: dropped().any(|word| word.weight == 1.0 || word.is_number),
             adds_words: added().any(is_telling),
             is_opposed: is_negated || dropped().any(|word| added().any(|other| word.excludes(other))),
-            shifts_meaning: dropped().chain(added()).any(|word| word.is(|sense| sense.is_weighty)),
+            shifts_meaning: self.swaps_words(other)
+                || dropped().chain(added()).any(|word| word.is(|sense| sense.is_weighty)),
             is_renumbered: self.template == other.template && dropped().chain(added()).next().is_some(),
         }
+    }
+
+    /// "Miles to km" and "Km to miles".
+    fn swaps_words(&self, other: &Self) -> bool {
+        !self.words.iter().filter_map(|word| other.words.iter().position(|it| it.stem == word.stem)).is_sorted()
     }
 
     fn share(&self, found: &[f32]) -> f32 {
@@ -177,6 +191,7 @@ impl Word {
             weight,
             is_number,
             opening: (u64::from_le_bytes(opening), token.len()),
+            letter_pairs: letter_pairs(token),
             negated: negated.filter(|rest| rest.len() > 2).map(lexicon::stem),
             sense,
         }
@@ -193,7 +208,7 @@ impl Word {
         match self.sense.zip(other.sense) {
             Some((ours, theirs)) if ours.is_same(theirs) => SYNONYM,
             Some((ours, theirs)) if ours.is_near(theirs) => NEAR,
-            _ if self.shares_root(other) => OTHER_FORM,
+            _ if self.shares_root(other) || self.is_misspelt(other) => OTHER_FORM,
             _ => 0.0,
         }
     }
@@ -206,11 +221,26 @@ impl Word {
         !self.is_number && (common >= 7 || (is_latin && common >= 4 && common + usize::from(common > 4) >= shorter))
     }
 
+    /// A corrected spelling, or a letter misread from pixels.
+    fn is_misspelt(&self, other: &Self) -> bool {
+        let both = self.letter_pairs & other.letter_pairs;
+        self.opening.1.min(other.opening.1) >= 5
+            && self.opening.1.abs_diff(other.opening.1) <= 1
+            && !self.is_number
+            && both.count_ones() + 2 >= self.letter_pairs.count_ones().max(other.letter_pairs.count_ones()).max(7)
+    }
+
     fn excludes(&self, other: &Self) -> bool {
         self.negated == Some(other.stem)
             || other.negated == Some(self.stem)
             || self.sense.zip(other.sense).is_some_and(|(ours, theirs)| ours.excludes(theirs))
     }
+}
+
+fn letter_pairs(token: &str) -> u128 {
+    let bytes = || token.bytes().map(u32::from);
+    let pairs = [0].into_iter().chain(bytes()).zip(bytes().chain([0]));
+    pairs.fold(0, |bits, (first, second)| bits | 1 << ((first * 31 + second) % 127))
 }
 
 /// Runs of letters and runs of digits. Chinese and Japanese have no spaces, so each of their characters is a word.

@@ -44,12 +44,16 @@ pub(crate) struct Control {
     pub role: Role,
     pub class: u64,
     pub takes_taps: bool,
+    pub has_area: bool,
     /// Its first name is what the user typed or chose, and not the app's wording.
     pub shows_value: bool,
-    /// The id of the nearest container that has one.
-    pub container: u64,
+
     /// Equal for controls that differ in nothing but their place and state.
     pub signature: u64,
+    /// The signature of a named control together with its heading.
+    pub headed_signature: Option<u64>,
+    /// The signature together with the heading, the bounds and the number of twins.
+    pub placed_signature: u64,
     /// How many controls of the screen have its signature, its first name, and that name but for the numbers.
     pub twins: u32,
     pub namesakes: u32,
@@ -96,8 +100,14 @@ impl Profile {
         set_apart(&mut controls);
         let mut control_of = vec![None; screen.elements().len()];
         for index in 0..controls.len() {
-            controls[index].heading = heading(&screen, &controls, index);
-            controls[index].parts.iter().for_each(|&part| control_of[part] = Some(index));
+            let heading = heading(&screen, &controls, index);
+            let heading_key = heading.map(|heading| controls[heading].names[0].key);
+            let control = &mut controls[index];
+            control.heading = heading;
+            control.headed_signature = control.name().and(heading_key).map(|key| hash((control.signature, key)));
+            let bounds = screen[control.parts[0]].bounds;
+            control.placed_signature = hash((control.signature, heading_key, bounds, control.twins));
+            control.parts.iter().for_each(|&part| control_of[part] = Some(index));
         }
         let has_ids = controls.iter().any(|control| !control.ids.is_empty());
         Self { screen, controls, control_of, is_from_pixels, has_ids }
@@ -167,9 +177,14 @@ fn is_glyph(c: char) -> bool {
     matches!(c, '\u{e000}'..='\u{f8ff}' | '\u{f0000}'..)
 }
 
-/// The element's text, unless that is a password or an icon.
+/// The element's text, unless that is a password, an icon or a switch's state.
 pub(crate) fn wording(element: &Element) -> &str {
-    if element.password { "" } else { element.text.trim_matches(|c: char| c.is_whitespace() || is_glyph(c)) }
+    let is_state = element.checkable && ["on", "off"].iter().any(|state| element.text.eq_ignore_ascii_case(state));
+    if element.password || is_state {
+        ""
+    } else {
+        element.text.trim_matches(|c: char| c.is_whitespace() || is_glyph(c))
+    }
 }
 
 impl Control {
@@ -180,14 +195,16 @@ impl Control {
             glyph: elements().find_map(|element| element.text.chars().next().filter(|&c| is_glyph(c))),
             class: hash(&owner.class),
             takes_taps: screen.takes_taps(parts[0]),
+            has_area: owner.bounds.area() > 0,
             shows_value: owner.is_input() || owner.class.ends_with("Spinner") || owner.class.ends_with("PickerWheel"),
-            container: hash(screen.lineage(parts[0]).skip(1).map(|up| own_id(&screen[up])).find(|id| !id.is_empty())),
+
             signature: elements().fold(0, |signature, element| {
                 hash((
                     signature,
                     &element.class,
                     element.short_id(),
-                    &element.text,
+                    wording(element),
+                    element.text.chars().find(|&c| is_glyph(c)),
                     &element.description,
                     &element.hint,
                 ))
@@ -222,7 +239,13 @@ impl Control {
     }
 
     fn read_captions(&mut self, screen: &Screen, parts: &[usize], census: &Census) {
-        let texts = || parts.iter().map(|&part| (part, wording(&screen[part]))).filter(|(_, text)| !text.is_empty());
+        let shown = |part: usize| {
+            // On iOS the label is a control's title, and its value is like a second line.
+            let element = &screen[part];
+            let is_titled = screen.platform == Platform::Ios && !element.text.is_empty() && !element.is_input();
+            [(part, if is_titled { element.description.trim() } else { "" }), (part, wording(element))]
+        };
+        let texts = || parts.iter().copied().flat_map(shown).filter(|(_, text)| !text.is_empty());
         // An initial or a count often comes before a row's title.
         let title = texts().find(|(_, text)| text.chars().filter(|c| c.is_alphabetic()).nth(1).is_some());
         let title = title.or_else(|| texts().next());
@@ -241,7 +264,7 @@ impl Control {
             }
         }
         self.shows_text = title.is_some();
-        let details = texts().filter(|&text| Some(text) != title).take(MAX_DETAILS);
+        let details = texts().filter(|&(_, text)| title.is_none_or(|(_, title)| text != title)).take(MAX_DETAILS);
         self.details = details.map(|(_, text)| Phrase::of_text(text)).collect();
     }
 
