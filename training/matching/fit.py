@@ -10,11 +10,11 @@ import tempfile
 import xml.etree.ElementTree as ET
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from fnmatch import fnmatch
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-
 from model import Floats, Pairs, fit, losses
 
 HEADER = """//! The weight of each signal, in log odds. Written by training/matching/fit.py.
@@ -73,14 +73,14 @@ def ablate(pairs: Pairs, weights: Floats, names: list[str]) -> None:
     folds = np.unique(pairs.app, return_inverse=True)[1] % ABLATION_FOLDS
 
     def held_out_loss(left_out: str) -> float:
-        used = np.array([not name.startswith(left_out) if left_out.endswith("_") else name != left_out for name in names])
-        start = fit(pairs, pairs.is_known, used, weights, steps=12 if left_out.endswith("_") else 5)
+        used = np.array([not fnmatch(name, left_out) for name in names])
+        start = fit(pairs, pairs.is_known, used, weights, steps=10)
         fitted = (fit(pairs, folds != fold, used, start, steps=3) for fold in range(ABLATION_FOLDS))
         return sum(losses(pairs, it)[pairs.is_known & (folds == fold)].sum() for fold, it in enumerate(fitted))
 
     whole = held_out_loss("")
     print(f"held-out loss {whole / pairs.is_known.sum():.4f} a control; without a signal it grows by:")
-    for name in ["name_", "id_", "place_", "heading_", "details_", "screens_", *names[1:]]:
+    for name in ["name_*", "id_*", "nameless*", *names[1:]]:
         print(f"{name:20}{held_out_loss(name) / whole - 1:+8.1%}", flush=True)
 
 

@@ -1,13 +1,14 @@
 """The matcher's model in numpy: one-to-one probabilities from weighted signals, and the weights that fit best."""
 
 from dataclasses import dataclass
+from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-Floats = NDArray[np.float64]
-Indices = NDArray[np.intp]
-Mask = NDArray[np.bool_]
+Floats: TypeAlias = NDArray[np.float64]
+Indices: TypeAlias = NDArray[np.intp]
+Mask: TypeAlias = NDArray[np.bool_]
 
 ROUNDS = 12
 # Pulls each weight towards zero, as if a few controls had spoken against it.

@@ -2,7 +2,9 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::profile::{Control, Profile};
+use crate::control::Control;
+use crate::lexicon::hash;
+use crate::profile::Profile;
 
 /// Up to this many pairs of changed controls, all are compared.
 const MAX_PAIRS: usize = 10_000;
@@ -46,7 +48,9 @@ impl<'a> Alignment<'a> {
         let mut is_settled = vec![false; new.controls.len()];
         unchanged.iter().flatten().for_each(|&partner| is_settled[partner] = true);
         // Twins are unchanged where they kept their heading, or their number and their exact place.
-        for key in [|control: &Control| control.headed_signature, |control: &Control| Some(control.placed_signature)] {
+        let headed = |it: &Control| it.name().and(it.heading_key).map(|heading| hash((it.signature, heading)));
+        let placed = |it: &Control| Some(hash((it.signature, it.heading_key, it.place, it.twins)));
+        for key in [headed, placed] {
             extend(&mut unchanged, &mut is_settled, &pair_by(old, key, new, key));
         }
         let room = |profile: &Profile| profile.controls.iter().filter(|c| is_known(c) && c.twins == 1).count() as f32;

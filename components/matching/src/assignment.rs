@@ -9,7 +9,7 @@ use crate::{MAX_OTHERS, Profile};
 
 /// A match is offered from this probability, and may be sure from the next. docs/matching.md has the calibration.
 const LIKELY: f32 = 0.4;
-const SURE: f32 = 0.9;
+const SURE: f32 = 0.95;
 /// How far past dividers and icons a neighbour is sought.
 const DIVIDERS: usize = 4;
 const ROUNDS: usize = 12;

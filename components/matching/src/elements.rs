@@ -5,7 +5,8 @@ use tapmend_types::changes::Confidence;
 use tapmend_ui::{Element, Screen};
 
 use crate::assignment::Outcome;
-use crate::profile::{Profile, own_id, tally, wording};
+use crate::control::{own_id, tally, wording};
+use crate::profile::Profile;
 use crate::{Candidate, Match, phrase_similarity};
 
 /// In a control with more parts than this, a part is sought only this far from its old rank.

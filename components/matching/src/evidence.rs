@@ -3,8 +3,9 @@
 use tapmend_ui::Rect;
 
 use crate::alignment::Alignment;
+use crate::control::{Control, Id, Role};
 use crate::phrase::{Likeness, Phrase};
-use crate::profile::{Control, Id, Profile, Role};
+use crate::profile::Profile;
 
 macro_rules! signals {
     ($($(#[$doc:meta])* $name:ident,)*) => {
@@ -78,7 +79,9 @@ impl Signals {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum SameId {
     No,
+    /// Other elements have it too, or it is obfuscated.
     Shared,
+    /// No other element has it, but it is as generic as `title` or `button1`.
     Unique,
     Telling,
 }
@@ -91,7 +94,9 @@ pub struct Comparison<'a> {
     pub same_id: SameId,
     pub id: Likeness,
     pub id_in_name: f32,
-    pub name_in_details: f32,
+    pub name_in_details: bool,
+    /// How far their headings say the same, where both have one.
+    pub heading: Option<f32>,
     pub details_equal: f32,
     /// Whether the new screen's evidence is of a kind that could have shown the old control's name, and its id.
     pub name_could_show: bool,
@@ -116,7 +121,10 @@ impl<'a> Comparison<'a> {
             same_id,
             id: Likeness::default(),
             id_in_name: 0.0,
-            name_in_details: 0.0,
+            name_in_details: false,
+            heading: old.heading.zip(new.heading).map(|(heading, other)| {
+                old_screen.controls[heading].names[0].similarity(&new_screen.controls[other].names[0])
+            }),
             details_equal: share_equal(&old.details, &new.details),
             name_could_show: old.shows_text || !new_screen.is_from_pixels,
             id_could_show: new_screen.has_ids,
@@ -130,7 +138,7 @@ impl<'a> Comparison<'a> {
                 let forth = closest(id_words(old), new.names.iter());
                 comparison.id_in_name = forth.similarity().max(closest(old.names.iter(), id_words(new)).similarity());
             }
-            comparison.name_in_details = share_equal(&old.names, &new.details);
+            comparison.name_in_details = share_equal(&old.names, &new.details) > 0.0;
         }
         comparison
     }
@@ -155,11 +163,11 @@ impl<'a> Comparison<'a> {
             name_equal: flag(name.is_equal) / old.namesakes.max(new.namesakes).max(1) as f32,
             name_equal_at_all: flag(name.is_equal || same_glyph),
             name_similar: flag(is_reworded) * name.similarity(),
-            name_replaced: flag(is_replaced && !is_value && self.name_in_details == 0.0),
+            name_replaced: flag(is_replaced && !is_value && !self.name_in_details),
             name_renumbered: flag(name.is_renumbered && old.series == 1 && new.series == 1),
             value_differs: flag(is_reworded && is_value),
             details_equal: self.details_equal,
-            name_in_details: flag(self.name_in_details > 0.0),
+            name_in_details: flag(self.name_in_details),
             id_telling: flag(self.same_id == SameId::Telling),
             id_replaced: flag(has_ids && self.same_id != SameId::Telling) * (1.0 - self.id.containment()),
             id_in_name: flag(!self.are_named()) * self.id_in_name,
@@ -187,6 +195,7 @@ impl<'a> Comparison<'a> {
         let mut signals = Signals {
             place_near: in_place(0.3),
             size_similar: from.size_likeness(&to),
+            heading_equal: self.heading.unwrap_or(0.0),
             screens_unrelated: (1.0 - agreement * 4.0).max(0.0),
             ..self.evidence_of_identity()
         };
@@ -204,11 +213,7 @@ impl<'a> Comparison<'a> {
                 stays = stays.max(nearness(shift, 0.05));
             }
         }
-        if let Some((heading, other)) = self.old.heading.zip(self.new.heading) {
-            let likeness = alignment.old.controls[heading].names[0].compare(&alignment.new.controls[other].names[0]);
-            let is_same = alignment.anchors[heading] == Some(other);
-            signals.heading_equal = if is_same { 1.0 } else { flag(!likeness.is_renumbered) * likeness.similarity() };
-        }
+
         if self.old.name().is_none() || !self.name_could_show {
             (signals.nameless, signals.nameless_place, signals.nameless_size) = (1.0, stays, signals.size_similar);
         }

@@ -2,8 +2,9 @@
 
 use tapmend_ui::Element;
 
+use crate::control::{own_id, wording};
 use crate::evidence::Comparison;
-use crate::profile::{Profile, own_id, wording};
+use crate::profile::Profile;
 
 const MAX_QUOTED: usize = 60;
 

@@ -1,12 +1,13 @@
 //! Decides which element of a new screen an old element became, or that it is gone.
 //!
-//! A screen is read as controls (`profile`). Controls that kept their name or id anchor the two screens to each other
+//! A screen is read as controls (`profile`, `control`). Controls that kept their name or id anchor the two screens to each other
 //! (`alignment`). Each plausible pair gets its signals (`evidence`), which weights turn into odds, and the odds of the
 //! whole screen into one-to-one probabilities (`assignment`). `verdict` holds the rules that no odds overrule, and
 //! `elements` carries the result from controls to their parts and containers.
 
 mod alignment;
 mod assignment;
+mod control;
 mod elements;
 mod evidence;
 mod explanation;
@@ -78,5 +79,5 @@ pub fn find_moved(old: &Profile, element: usize, new: &Profile) -> Vec<Candidate
 
 /// How far two phrases say the same, from 0 (unrelated or opposite) to 1.
 pub fn phrase_similarity(a: &str, b: &str) -> f32 {
-    Phrase::of_text(a).compare(&Phrase::of_text(b)).similarity()
+    Phrase::of_text(a).similarity(&Phrase::of_text(b))
 }

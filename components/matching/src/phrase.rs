@@ -20,6 +20,8 @@ pub struct Phrase {
     pub words: Vec<Word>,
     /// "Inbox (3)".
     ends_in_count: bool,
+    /// The first sign that tells "+10 s" from "-10 s".
+    sign: Option<char>,
 }
 
 #[derive(Clone, Debug)]
@@ -64,6 +66,7 @@ impl Phrase {
         let has_words = text.chars().any(char::is_alphanumeric);
         let mut phrase = if has_words { Self::of_tokens(tokens(&text)) } else { Self::of_tokens(symbols(&text)) };
         phrase.ends_in_count = text.ends_with(')') && phrase.words.last().is_some_and(|word| word.is_number);
+        phrase.sign = text.split(' ').filter_map(|word| word.chars().next()).find(|c| "+-−<>".contains(*c));
         let has_letters = text.chars().any(char::is_alphabetic);
         let counts = |c: &char| !c.is_whitespace() && (*c != '-' || !has_letters);
         phrase.key = if text.is_empty() { 0 } else { hash(text.chars().filter(counts).collect::<String>()) | 1 };
@@ -113,6 +116,12 @@ impl Phrase {
         !self.ends_in_count && self.words.iter().filter(|word| word.is_number).count() == 1
     }
 
+    /// From 0 to 1. Two members of a series do not say the same.
+    pub fn similarity(&self, other: &Self) -> f32 {
+        let likeness = self.compare(other);
+        if likeness.is_renumbered && self.is_numbered() { 0.0 } else { likeness.similarity() }
+    }
+
     pub fn compare(&self, other: &Self) -> Likeness {
         if self.key != 0 && self.key == other.key {
             return Likeness { is_equal: true, kept: 1.0, known: 1.0, ..Likeness::default() };
@@ -140,7 +149,9 @@ impl Phrase {
             drops_words: dropped().any(is_telling),
             drops_own_words: dropped().any(|word| word.weight == 1.0 || word.is_number),
             adds_words: added().any(is_telling),
-            is_opposed: is_negated || dropped().any(|word| added().any(|other| word.excludes(other))),
+            is_opposed: is_negated
+                || self.sign.zip(other.sign).is_some_and(|(sign, other)| sign != other)
+                || dropped().any(|word| added().any(|other| word.excludes(other))),
             shifts_meaning: self.swaps_words(other)
                 || dropped().chain(added()).any(|word| word.is(|sense| sense.is_weighty)),
             is_renumbered: self.template == other.template && dropped().chain(added()).next().is_some(),

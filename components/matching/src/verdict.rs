@@ -1,8 +1,8 @@
 //! The rules that no odds overrule: which pairs cannot be, and which cannot be sure.
 
+use crate::control::{Control, Role};
 use crate::evidence::{Comparison, SameId, Signals};
 use crate::phrase::Phrase;
-use crate::profile::Control;
 
 /// The least likeness of names or ids that counts as having something in common.
 const RESEMBLANCE: f32 = 0.25;
@@ -19,7 +19,7 @@ impl Comparison<'_> {
         self.name.similarity() >= RESEMBLANCE
             || self.id.similarity() >= 2.0 * RESEMBLANCE
             || self.id_in_name >= 2.0 * RESEMBLANCE
-            || self.name_in_details > 0.0
+            || self.name_in_details
             || self.keeps_summary()
             || (self.old.glyph.is_some() && self.old.glyph == self.new.glyph && !self.are_named())
     }
@@ -27,6 +27,9 @@ impl Comparison<'_> {
     /// Whether the pair may be weighed at all. A control that had a name or an id is never matched on place alone.
     pub fn is_possible(&self) -> bool {
         let Self { old, new, .. } = self;
+        if self.is_in_other_row() {
+            return false;
+        }
         if self.is_recognisable() {
             return true;
         }
@@ -34,16 +37,41 @@ impl Comparison<'_> {
             return false;
         }
         if old.shows_value && new.shows_value {
-            // What they show is data. It may have been a hint, so one that is gone with the id still counts as blanked.
-            return new.name().is_some() || !new.ids.is_empty() || (old.ids.is_empty() && old.name().is_none());
+            // Their text may be data, so it need not agree. Their labels and ids must.
+            let is_relabelled = self.name.is_opposed || (old.is_labelled && new.is_labelled);
+            let is_emptied = old.name().is_some() && new.name().is_none() && new.ids.is_empty();
+            return !is_relabelled && !is_emptied && self.id_allows();
         }
         if old.name().is_some() && self.name_could_show {
             return (self.name.is_renumbered && !self.is_other_of_series())
                 || (self.same_id == SameId::Unique && new.name().is_none());
         }
+        let lost_glyph = old.glyph.is_some() && new.role == Role::Blank;
+        !lost_glyph && self.id_allows()
+    }
+
+    /// A switch without a name, or a button that every row has, belongs to the label in its row.
+    fn is_in_other_row(&self) -> bool {
+        let Self { old, new, .. } = self;
+        let needs_label = if old.name().is_some() { old.twins > 1 } else { old.is_field() };
+        let keeps_id = self.same_id == SameId::Telling || (self.same_id == SameId::Unique && old.role == Role::Input);
+        needs_label
+            && !keeps_id
+            && old.is_level_with_heading
+            && new.is_level_with_heading
+            && self.heading.is_some_and(|similarity| similarity < RESEMBLANCE)
+    }
+
+    /// Whether the old control's id was neither blanked nor replaced by an unrelated one.
+    fn id_allows(&self) -> bool {
+        let Self { old, new, .. } = self;
+        if old.ids.is_empty() || !self.id_could_show || self.same_id != SameId::No {
+            return true;
+        }
         let is_obfuscated = old.ids.iter().all(|id| id.is_obfuscated) || new.ids.iter().any(|id| id.is_obfuscated);
-        let is_blanked = !old.ids.is_empty() && new.ids.is_empty() && self.id_could_show;
-        !is_blanked && (is_obfuscated || self.same_id != SameId::No || !self.id_could_show)
+        // An input or a switch is known by the label beside it.
+        let keeps_label = self.heading == Some(1.0) && old.is_field() && !self.are_named();
+        !new.ids.is_empty() && (is_obfuscated || (keeps_label && old.role == new.role))
     }
 
     /// A second line such as "Off" or "Not set" is shared by too many rows to tell one.

@@ -7,7 +7,7 @@ use tapmend_types::changes::Confidence::{self, Review, Sure};
 use tapmend_ui::{Element, Platform, Rect, Screen};
 
 /// A screen from lines of `Class#id|text|description`, one under the other. An indented line is a child of the last
-/// line that is not. Everything but a `TextView` or an `ImageView` takes taps.
+/// line that is not. Everything but a `TextView`, `ImageView` or `FrameLayout` takes taps.
 fn screen(lines: &[&str]) -> Profile {
     let bounds = Rect { x: 0, y: 0, width: 1000, height: 2000 };
     let mut elements = vec![Element { class: "android.widget.FrameLayout".into(), bounds, ..Element::default() }];
@@ -27,7 +27,7 @@ fn screen(lines: &[&str]) -> Profile {
             text: fields.next().unwrap_or("").into(),
             description: fields.next().unwrap_or("").into(),
             bounds: Rect { x: 0, y, width: 1000, height: 120 },
-            clickable: !matches!(class, "TextView" | "ImageView"),
+            clickable: !matches!(class, "TextView" | "ImageView" | "FrameLayout"),
             ..Element::default()
         });
     }
@@ -72,6 +72,7 @@ fn another_control_in_the_same_place_is_refused() {
         ("Save", "Don't save"),
         ("Lock screen", "Unlock screen"),
         ("Sign in", "Sign out"),
+        ("+10 s", "-10 s"),
     ] {
         for id in ["android:id/button1", "title"] {
             assert_eq!(outcome(&format!("Button#{id}|{old}"), &format!("Button#{id}|{new}")), None, "{old}, {new}");
@@ -85,11 +86,17 @@ fn a_blanked_or_unrelated_control_is_not_matched_on_place() {
     assert_eq!(outcome("ImageButton#export", "ImageButton"), None);
     assert_eq!(outcome("ImageButton#export||Export", "ImageButton#weather||Weather"), None);
     assert_eq!(outcome("EditText#city|City", "EditText"), None);
+    assert_eq!(outcome("EditText#city|City", "EditText#coupon|Coupon"), None);
 }
 
 #[test]
 fn a_changed_meaning_is_never_sure() {
-    for (old, new) in [("Delete", "Delete all"), ("Save", "Save and send"), ("Delete note", "Delete account")] {
+    for (old, new) in [
+        ("Delete", "Delete all"),
+        ("Save", "Save and send"),
+        ("Delete note", "Delete account"),
+        ("Miles to km", "Km to miles"),
+    ] {
         assert_ne!(outcome(&format!("Button#proceed|{old}"), &format!("Button#proceed|{new}")), Some(Sure), "{new}");
     }
 }
@@ -99,6 +106,50 @@ fn merged_controls_are_never_sure() {
     let merged = outcomes(&["Button#backup|Backup", "Button#restore|Restore"], &["Button#backup|Backup and restore"]);
     assert_eq!(merged[0], Some((0, Review)));
     assert_ne!(merged[1], Some((0, Sure)));
+}
+
+#[test]
+fn a_control_that_may_have_been_split_is_not_sure() {
+    assert_eq!(outcomes(&["Button|Settings"], &["Button|Preferences", "Button|Settings"]), [Some((1, Review))]);
+    assert_eq!(outcomes(&["Button|Settings"], &["Button|Donate", "Button|Settings"]), [Some((1, Sure))]);
+}
+
+#[test]
+fn a_short_second_line_does_not_identify_a_row() {
+    let old = ["LinearLayout", " TextView#title|Language", " TextView#summary|System default"];
+    let blanked = ["LinearLayout", " TextView", " TextView#summary|System default"];
+    let replaced = ["LinearLayout", " TextView#title|Font", " TextView#summary|System default"];
+    assert_eq!(outcomes(&old, &blanked), [None; 3]);
+    assert_eq!(outcomes(&old, &replaced), [None; 3]);
+}
+
+#[test]
+fn a_control_in_another_state_is_the_same_control() {
+    assert_eq!(outcome("ImageButton#play_pause||Play", "ImageButton#play_pause||Pause"), Some(Review));
+    assert_eq!(outcome("TextView#alarm|5:45 PM", "TextView#alarm|8:00 AM"), Some(Review));
+    assert_eq!(outcome("Button|Inbox (3)", "Button|Inbox (12)"), Some(Review));
+    assert_eq!(outcome("EditText#city|Paris", "EditText#city|Oslo"), Some(Sure));
+}
+
+#[test]
+fn an_input_with_a_new_id_is_known_by_its_label() {
+    let old = ["TextView|City", "EditText#first", "TextView|Street", "EditText#second"];
+    let new = ["TextView|Street", "EditText#road", "TextView|City", "EditText#town"];
+    let found = outcomes(&old, &new);
+    assert_eq!((found[1], found[3]), (Some((3, Review)), Some((1, Review))));
+}
+
+#[test]
+fn a_look_alike_on_an_unrelated_screen_is_not_offered() {
+    let old = screen(&["TextView|Notes", "Button|Add note", "Button|Archive", "Button|Search", "Button|Labels"]);
+    let new = screen(&["TextView|Wallet", "Button|Add card", "Button|Balance", "Button|Receipts", "Button|Limits"]);
+    assert_eq!(match_screens(&old, &new)[2].best, None);
+}
+
+#[test]
+fn a_container_is_the_one_that_holds_the_same_controls() {
+    let old = ["FrameLayout", " Button|Bold", " Button|Italic"];
+    assert_eq!(outcomes(&old, &[&["Button|Undo"], &old[..]].concat())[0], Some((1, Sure)));
 }
 
 #[test]
