@@ -71,10 +71,19 @@ impl Suite {
     /// The ways to make `target` resolve to `locator`, from its definition outwards to its call.
     /// None of them changes a value that is used as anything but a locator.
     pub fn rewrites(&self, target: TargetId, locator: &Locator) -> Vec<Rewrite> {
+        self.rewrites_where(target, locator, &|_| true)
+    }
+
+    /// `rewrites` without those at calls other than `calls`, which for a much-used target are nearly all of them.
+    pub fn rewrites_through(&self, target: TargetId, locator: &Locator, calls: &[CallId]) -> Vec<Rewrite> {
+        self.rewrites_where(target, locator, &|call| calls.contains(&call))
+    }
+
+    fn rewrites_where(&self, target: TargetId, locator: &Locator, is_wanted: &dyn Fn(CallId) -> bool) -> Vec<Rewrite> {
         let rewriter = Rewriter { sources: self.writer.sources(), targets: &self.origins, target };
-        let mut rewrites = rewriter.rewrites(locator, &self.writer.prefixed(locator));
+        let mut rewrites = rewriter.rewrites(locator, &self.writer.prefixed(locator), is_wanted);
         if let Ok(old) = &self.targets[target.0].locator {
-            rewrites.extend(self.writer.keyword_rewrites(target, old.strategy, locator));
+            rewrites.extend(self.writer.keyword_rewrites(target, old.strategy, locator, is_wanted));
         }
         rewrites
     }

@@ -24,7 +24,7 @@ pub(crate) struct Rewriter<'a> {
 
 impl<'a> Rewriter<'a> {
     /// `prefixed` is `locator` with its strategy named.
-    pub fn rewrites(&self, locator: &Locator, prefixed: &str) -> Vec<Rewrite> {
+    pub fn rewrites(&self, locator: &Locator, prefixed: &str, is_wanted: &dyn Fn(CallId) -> bool) -> Vec<Rewrite> {
         let origin = self.origin(self.target);
         let Some(wanted) = spell(origin, locator, prefixed) else { return Vec::new() };
         let old = origin.text.string.as_str();
@@ -44,7 +44,10 @@ impl<'a> Rewriter<'a> {
 
         let mut by_call: BTreeMap<CallId, Vec<Change>> = BTreeMap::new();
         for mark in &self.targets.arguments[self.target.0] {
-            if let (Role::Argument(call), Some(new)) = (mark.role, solve(origin, mark, 0, &wanted)) {
+            if let Role::Argument(call) = mark.role
+                && is_wanted(call)
+                && let Some(new) = solve(origin, mark, 0, &wanted)
+            {
                 by_call.entry(call).or_default().push((mark, new));
             }
         }

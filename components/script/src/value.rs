@@ -41,7 +41,7 @@ pub(crate) struct Text {
     pub marks: Vec<Mark>,
     /// Whether some part is known only at run time. That part stands in `string` as it was written.
     pub unknown: bool,
-    /// Whether it has been an argument of a call, so that keywords further in only hand it on.
+    /// Whether some part came from the caller of the running keyword, where another caller may give something else.
     pub passed: bool,
 }
 
@@ -100,6 +100,7 @@ impl Text {
         }
         self.string += &other.string;
         self.unknown |= other.unknown;
+        self.passed |= other.passed;
         let moved = |mark: &Mark| Mark { at: mark.at.start + offset..mark.at.end + offset, ..mark.clone() };
         self.marks.extend(other.marks.iter().map(moved));
     }
@@ -108,7 +109,7 @@ impl Text {
     /// with text that contains none of `avoid`. Sites that no longer do are added to `spent`.
     pub fn fill(&self, holes: &[(Range<usize>, Rc<Self>)], avoid: &[&str], spent: &mut Vec<Span>) -> Self {
         spent.extend(self.marks.iter().filter(|mark| mark.role != Role::Literal).map(|mark| mark.site.span));
-        let mut filled = Self { unknown: self.unknown, ..Self::default() };
+        let mut filled = Self { unknown: self.unknown, passed: self.passed, ..Self::default() };
         let mut done = 0;
         for (hole, text) in holes {
             filled.push(&self.slice(done..hole.start, avoid));
@@ -161,6 +162,16 @@ impl Value {
     pub fn dict(items: Entries) -> Self {
         measure(items.values())
             .map_or_else(Self::unknown, |(size, depth)| Self::Dict(Nested { items, size, depth }.into()))
+    }
+
+    /// The value as it enters a keyword, or as it leaves one.
+    pub fn passed(mut self, passed: bool) -> Self {
+        if let Self::Text(text) = &mut self
+            && text.passed != passed
+        {
+            Rc::make_mut(text).passed = passed;
+        }
+        self
     }
 
     pub fn is_unknown(&self) -> bool {

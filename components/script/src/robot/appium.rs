@@ -210,7 +210,13 @@ impl Runner<'_> {
             Does::Find(kind, notation) => {
                 let target = find(self, or_absent(kind), &first, *notation);
                 if *kind == Kind::Wait && *notation != Notation::Prefixed {
-                    self.text_call(Kind::Wait, target, own_name, cells.get(..1).filter(|_| arguments.named.is_empty()));
+                    self.text_call(
+                        Kind::Wait,
+                        target,
+                        &first,
+                        own_name,
+                        cells.get(..1).filter(|_| arguments.named.is_empty()),
+                    );
                 }
             }
             Does::FindText(kind) => {
@@ -221,7 +227,7 @@ impl Runner<'_> {
                 };
                 let target = find(self, or_absent(kind), &first, Notation::Only(strategy));
                 if *kind == Kind::Tap {
-                    self.text_call(Kind::Tap, target, own_name, Some(cells));
+                    self.text_call(Kind::Tap, target, &first, own_name, Some(cells));
                 }
             }
             Does::Fetch(kind) => {
@@ -286,13 +292,20 @@ impl Runner<'_> {
     }
 
     /// Notes a text keyword that could become its element keyword. `cells` are the arguments that would be replaced.
-    fn text_call(&mut self, kind: Kind, target: Option<TargetId>, name: Option<Span>, cells: Option<&[Span]>) {
+    fn text_call(
+        &mut self,
+        kind: Kind,
+        target: Option<TargetId>,
+        text: &Value,
+        name: Option<Span>,
+        cells: Option<&[Span]>,
+    ) {
         if let (Some(target), Some(name), Some(cells @ [first, ..]), Some(&call)) =
             (target, name, cells, self.calls.last())
             && self.scope.spread(*first).is_none()
         {
             let arguments = first.through(cells[cells.len() - 1]);
-            self.layout.add_text_call(target, TextCall { kind, call, name, arguments });
+            self.layout.add_text_call(target, TextCall { kind, call, name, arguments }, text.to_text().passed);
         }
     }
 }

@@ -13,7 +13,7 @@ use crate::Kind;
 use crate::quote::Syntax;
 use crate::source::Span;
 use crate::targets::is_strategy;
-use crate::value::{Role, Text, Value};
+use crate::value::{Role, Value};
 
 #[derive(Default)]
 pub(super) struct Arguments {
@@ -71,15 +71,16 @@ impl<'a> Runner<'a> {
 
     /// Where a variable first enters a call, that call could be given a literal in its place.
     pub fn argument(&mut self, cell: Span, position: Position) -> Value {
+        let is_variable = lone(self.scope.text(cell)).is_some();
         match (self.scope.cell_at(cell, position), self.calls.last()) {
+            (value, _) if !is_variable => value,
             (Value::Text(text), Some(&call)) if !text.passed => {
-                let text = Text { passed: true, ..Rc::unwrap_or_clone(text) };
-                match lone(self.scope.text(cell)) {
-                    Some(_) => text.marked(cell, Syntax::Robot(position), Role::Argument(call)).into(),
-                    None => text.into(),
-                }
+                Rc::unwrap_or_clone(text).marked(cell, Syntax::Robot(position), Role::Argument(call)).into()
             }
-            (value, _) => value,
+            (value, _) => {
+                self.scope.spent.push(cell);
+                value
+            }
         }
     }
 
@@ -133,7 +134,7 @@ impl<'a> Runner<'a> {
         let is_named = |name: &str| has_rest || parameters.iter().any(|it| it.sigil == b'$' && it.name == name);
         let arguments = self.arguments(cells, &is_named, has_rest || parameters.iter().any(|it| is_strategy(it.name)));
         self.scope.enter_keyword();
-        embedded.into_iter().for_each(|(key, value)| self.scope.set(Level::Local, key.to_owned(), value));
+        embedded.into_iter().for_each(|(key, value)| self.scope.set(Level::Local, key.to_owned(), value.passed(true)));
         self.bind(&parameters, &arguments);
         self.keywords.push(name);
         let flow = self.keyword_body(keyword);
@@ -170,13 +171,15 @@ impl<'a> Runner<'a> {
                     given.or_else(|| Some(self.scope.cell(parameter.default?))).unwrap_or_else(Value::unknown)
                 }
                 _ if arguments.vague => Value::unknown(),
-                b'@' => Value::list(arguments.positional.get(positional..).unwrap_or_default().to_vec()),
+                b'@' => Value::list(
+                    arguments.positional.iter().skip(positional).map(|it| it.clone().passed(true)).collect(),
+                ),
                 _ => {
                     let is_spare = |name: &str| !parameters.iter().any(|it| it.sigil == b'$' && it.name == name);
                     Value::dict(arguments.named.iter().filter(|(name, _)| is_spare(name)).cloned().collect())
                 }
             };
-            self.scope.set(Level::Local, normalize(parameter.name), value);
+            self.scope.set(Level::Local, normalize(parameter.name), value.passed(true));
         }
     }
 
@@ -201,6 +204,6 @@ impl<'a> Runner<'a> {
         self.pinned = was_pinned;
 
         self.scope.leave_keyword();
-        flow
+        flow.map(|value| value.passed(false))
     }
 }

@@ -13,10 +13,16 @@ impl<'a> Runner<'a> {
     /// `keyword` is normalized.
     pub fn standard(&mut self, keyword: &str, name: Span, cells: &'a [Span]) -> Flow {
         let after = |skipped: usize| Body::Call(cells.get(skipped..).unwrap_or_default());
+        if keyword.contains("should") || keyword == "fail" {
+            self.keep_calls();
+        }
         match keyword {
             "runkeyword" | "runkeywordandcontinueonfailure" => self.run(after(0)),
             "waituntilkeywordsucceeds" => self.run(after(2)),
-            "runkeywordandreturn" => Err(Exit::Return(self.run(after(0))?)),
+            "runkeywordandreturn" => {
+                self.share_line();
+                Err(Exit::Return(self.run(after(0))?))
+            }
             "runkeywordandignoreerror" | "runkeywordandreturnstatus" | "runkeywordandwarnonfailure" => {
                 self.optionally(after(0)).map(|_| Value::unknown())
             }
@@ -162,6 +168,7 @@ impl<'a> Runner<'a> {
                     _ => self.import_now(ImportKind::Variables, *name),
                 }
                 self.callees.clear();
+                self.has_constant_imports = false;
                 Some(Value::None)
             }
             (_, [first, ..]) => self.computed(keyword, cells, first.file),

@@ -38,7 +38,7 @@ impl<'a> Runner<'a> {
                 let (variables, call) = cells.split_at(*assigned);
                 let slot = match statement.inline {
                     true => Slot::Fixed,
-                    false => Slot::Line { assigns: *assigned > 0, block: block[0].extent, block_size: block.len() },
+                    false => Slot::Line { needed: *assigned > 0, block: block[0].extent, block_size: block.len() },
                 };
                 let value = self.calling(statement.extent, slot, |runner| runner.run(Body::Call(call)))?;
                 self.assign(variables, value);
@@ -278,6 +278,9 @@ impl<'a> Runner<'a> {
 
     /// `cell` is `${name}`, `${name} =` or `${name}[key]`, or `$name` or `\${name}` as `Set Suite Variable` takes it.
     pub fn set_variable(&mut self, level: Level, cell: Span, value: Value) {
+        if !matches!(level, Level::Local) {
+            self.keep_calls();
+        }
         let Some((key, has_items)) = self.variable_key(cell) else { return self.scope.lose(&value) };
         if !has_items {
             return self.scope.set(level, key, value);

@@ -44,6 +44,10 @@ impl Scope<'_> {
             return last.into();
         }
         text.push(&last);
+        if text.passed {
+            // Replacing it whole would make the keyword ignore its argument.
+            self.spent.push(cell);
+        }
         text.marked(cell, Syntax::Robot(position), Role::Built).into()
     }
 

@@ -7,7 +7,7 @@ use super::project::{extension, folder, folders_above, is_variable_file};
 use super::reference::normalize;
 use super::runner::{Runner, unresolved_names};
 use super::scope::Level;
-use super::syntax::ImportKind;
+use super::syntax::{Import, ImportKind};
 use crate::source::Span;
 
 /// The libraries that a suite has imported.
@@ -23,11 +23,35 @@ impl Runner<'_> {
     /// Makes `file` the running suite, with its variables and keywords and those it imports.
     pub fn enter_suite(&mut self, file: usize) {
         self.scope.begin(Level::Suite);
-        self.scope.ranks.clear();
-        self.libraries = Libraries::default();
         self.search_order.clear();
-        self.suite = file;
-        self.include(file, 0);
+        let previous = std::mem::replace(&mut self.suite, file);
+        // Most suites import one shared resource that imports all the others, and that walk need not be repeated.
+        if self.has_constant_imports && !self.scope.ranks.contains_key(&file) && self.import_alike(previous, file) {
+            self.scope.ranks.remove(&previous);
+            self.scope.ranks.insert(file, 0);
+            self.homes.entry(file).or_insert(file);
+            self.scope.imported.clear();
+            self.callees.clear();
+        } else {
+            self.scope.ranks.clear();
+            self.libraries = Libraries::default();
+            self.has_constant_imports = true;
+            self.include(file, 0);
+        }
+    }
+
+    /// Whether both files name the same imports, in the same order.
+    fn import_alike(&mut self, previous: usize, next: usize) -> bool {
+        let project = self.project;
+        let [before, after] = [previous, next].map(|file| &project.scripts[&file].imports);
+        let cells = |import: &'_ Import| {
+            [import.name].iter().chain(&import.arguments).map(|&it| project.sources.text(it)).collect::<Vec<_>>()
+        };
+        before.len() == after.len()
+            && before.iter().zip(after).all(|(a, b)| {
+                let is_same_file = |runner: &mut Self| runner.locate(a.kind, a.name) == runner.locate(b.kind, b.name);
+                a.kind == b.kind && cells(a) == cells(b) && (a.kind == ImportKind::Library || is_same_file(self))
+            })
     }
 
     /// `Import Resource` and `Import Variables`, which override what is there already.
@@ -55,7 +79,10 @@ impl Runner<'_> {
                 Some(import) if import.kind == ImportKind::Library => {
                     self.import_library(import.name, &import.arguments)
                 }
-                Some(import) => next = self.locate(import.kind, import.name),
+                Some(import) => {
+                    next = self.locate(import.kind, import.name);
+                    self.has_constant_imports &= next != Some(self.suite);
+                }
                 None => break,
             }
         }
@@ -66,6 +93,7 @@ impl Runner<'_> {
     pub fn import_library(&mut self, name: Span, arguments: &[Span]) {
         if self.scope.text(name) == "DataDriver" {
             self.notice(name, "the tests that DataDriver makes from its data file are not read");
+            self.has_constant_imports = false;
         }
         let name = self.scope.text(name);
         let key = normalize(name);
@@ -99,6 +127,7 @@ impl Runner<'_> {
             self.notice(name, problem);
             None
         });
+        self.has_constant_imports &= is_constant;
         if is_constant {
             self.located.insert(name, found);
         }

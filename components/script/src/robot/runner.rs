@@ -56,6 +56,8 @@ pub(super) struct Runner<'a> {
     pub callees: FxHashMap<(usize, &'a str), Rc<Callee<'a>>>,
     /// Imports that mean the same file in every suite.
     pub located: FxHashMap<Span, Option<usize>>,
+    /// Whether the suite's imports would come out the same for any suite that names them.
+    pub has_constant_imports: bool,
     /// For each file, the first suite that imported it.
     pub homes: FxHashMap<usize, usize>,
     pub wanted: Vec<String>,
@@ -99,6 +101,7 @@ impl<'a> Runner<'a> {
             search_order: Vec::new(),
             callees: FxHashMap::default(),
             located: FxHashMap::default(),
+            has_constant_imports: false,
             homes: FxHashMap::default(),
             wanted: Vec::new(),
             template: None,
@@ -182,6 +185,15 @@ impl<'a> Runner<'a> {
         self.calls.pop();
         self.pinned = was_pinned;
         flow
+    }
+
+    /// The running calls do more than their steps show, so they must not be deleted.
+    pub fn keep_calls(&mut self) {
+        for call in &self.calls {
+            if let Slot::Line { needed, .. } = &mut self.layout.calls[call.0].slot {
+                *needed = true;
+            }
+        }
     }
 
     /// The innermost call.

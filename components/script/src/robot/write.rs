@@ -35,8 +35,9 @@ pub(super) struct CallSite {
 
 #[derive(Clone, Copy)]
 pub(super) enum Slot {
-    /// A statement on lines of its own. `block` is the first statement of its body or branch.
-    Line { assigns: bool, block: Span, block_size: usize },
+    /// A statement on lines of its own. It is needed if it sets a variable or asserts something outside the app.
+    /// `block` is the first statement of its body or branch.
+    Line { needed: bool, block: Span, block_size: usize },
     /// A setting, a template row, or part of a line.
     Fixed,
 }
@@ -62,8 +63,10 @@ pub(super) struct TextCall {
 }
 
 impl Layout {
-    pub fn add_text_call(&mut self, target: TargetId, call: TextCall) {
+    /// `is_passed` tells whether the text came from a caller, whose keyword must go on using its argument.
+    pub fn add_text_call(&mut self, target: TargetId, call: TextCall, is_passed: bool) {
         match self.text_targets.get_mut(&call.name) {
+            _ if is_passed => _ = self.text_targets.insert(call.name, None),
             Some(only) => *only = only.filter(|only| *only == target),
             None => {
                 self.text_targets.insert(call.name, Some(target));
@@ -101,9 +104,15 @@ impl Writer {
     }
 
     /// Changes of keyword, for a target of a text keyword whose new locator that keyword cannot express.
-    pub fn keyword_rewrites(&self, target: TargetId, old: Strategy, locator: &Locator) -> Vec<Rewrite> {
+    pub fn keyword_rewrites(
+        &self,
+        target: TargetId,
+        old: Strategy,
+        locator: &Locator,
+        is_wanted: &dyn Fn(CallId) -> bool,
+    ) -> Vec<Rewrite> {
         let calls = self.layout.text_calls.get(&target).map_or(&[][..], Vec::as_slice);
-        let is_own = |call: &&TextCall| self.layout.text_targets[&call.name].is_some();
+        let is_own = |call: &&TextCall| is_wanted(call.call) && self.layout.text_targets[&call.name].is_some();
         let rewrite = |call: &TextCall| {
             let cells = match call.kind {
                 _ if locator.strategy == old || self.sources().is_pinned(call.name.through(call.arguments)) => {
@@ -143,7 +152,7 @@ impl Writer {
         let mut removed: FxHashMap<Span, usize> = FxHashMap::default();
         let remove = |call: &CallId| {
             let site = self.editable(*call)?;
-            let Slot::Line { assigns: false, block, block_size } = site.slot else { return None };
+            let Slot::Line { needed: false, block, block_size } = site.slot else { return None };
             let count = removed.entry(block).or_default();
             *count += 1;
             Some(match *count == block_size {
@@ -267,14 +276,14 @@ impl Writer {
         match step {
             // `Click Text` puts its text between double quotes in an XPath.
             NewStep::Tap(locator) if is_text(locator) && !locator.value.contains('"') => match locator.strategy {
-                Strategy::Text => cells(&["Click Text", &locator.value, "True"]),
+                Strategy::Text => cells(&["Click Text", &locator.value, "exact_match=True"]),
                 _ => cells(&["Click Text", &locator.value]),
             },
             NewStep::Tap(locator) => cells(&["Click Element", &self.prefixed(locator)]),
             NewStep::LongPress(locator) if self.layout.has_old_library || self.layout.has_old_predicates => {
                 cells(&["Long Press", &self.prefixed(locator)])
             }
-            NewStep::LongPress(locator) => cells(&["Tap", &self.prefixed(locator), "1", "2s"]),
+            NewStep::LongPress(locator) => cells(&["Tap", &self.prefixed(locator), "duration=2s"]),
             NewStep::Wait(locator) if locator.strategy == Strategy::PageText => {
                 cells(&["Wait Until Page Contains", &locator.value])
             }
@@ -340,8 +349,10 @@ impl<'a> Style<'a> {
         Self { indent, separator, tail: "", ending, piped }
     }
 
+    /// Only the first comes from outside; the rest are options of our own.
     fn arguments(&self, values: &[String]) -> String {
-        values.iter().map(|value| escape(value, Position::CELL, self.piped)).collect::<Vec<_>>().join(self.separator)
+        let Some((first, options)) = values.split_first() else { return String::new() };
+        [&[escape(first, Position::CELL, self.piped)], options].concat().join(self.separator)
     }
 
     fn line(&self, content: &str) -> String {

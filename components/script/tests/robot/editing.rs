@@ -1,6 +1,6 @@
 //! Rewritten locators, and inserted and deleted lines.
 
-use tapmend_script::{CallId, NewStep, Side};
+use tapmend_script::{CallId, NewStep, Side, TargetId};
 use tapmend_ui::{Direction, Locator, Strategy};
 
 use crate::harness::{Files, files, script, test};
@@ -40,6 +40,8 @@ Press
     assert_eq!(suite.read().targets.len(), 1);
     assert_eq!(suite.read().targets[0].definition.line, 7);
     assert_eq!(suite.rewrites("id=save", "id=ok"), ["${BUTTON}    id=ok", "Click Element    id=ok", "Press    id=ok"]);
+    let through = suite.read().rewrites_through(TargetId(0), &Locator::new(Strategy::Id, "ok"), &[CallId(1)]);
+    assert_eq!(through.iter().map(|it| it.only_through).collect::<Vec<_>>(), [None, Some(CallId(1))]);
 }
 
 #[test]
@@ -78,6 +80,39 @@ I pick \"${item}\" from \"${menu}\"
     assert_eq!(suite.rewrites(old, "id=keep"), [""; 0]);
     assert_eq!(suite.rewrites("id=File_Open", "id=File_Load")[0], "I pick \"Load\" from \"File\"");
     assert!(!suite.rewrites("id=File_Open", "id=File_a\" from \"b").concat().contains("I pick"));
+}
+
+#[test]
+fn a_keyword_is_never_made_to_ignore_its_argument() {
+    let keyword = |line| {
+        format!(
+            "\n*** Keywords ***\nPress\n    [Arguments]    ${{it}}=${{SAVE}}\n    {line}\n*** Variables ***\n${{SAVE}}    save"
+        )
+    };
+    let built = test(&format!("\n    Press    save{}", keyword("Click Element    //a[@b='${it}']")));
+    assert_eq!(built.rewrites("//a[@b='save']", "id=ok"), [""; 0]);
+    let text = test(&format!("\n    Press    save{}", keyword("Click Text    ${it}")));
+    assert_eq!(text.rewrites("save", "id=ok"), [""; 0]);
+    let default = test(&format!("\n    Press\n    Press    other{}", keyword("Click Element    ${it}")));
+    assert_eq!(default.rewrites("save", "ok"), ["${SAVE}    ok"]);
+}
+
+#[test]
+fn a_call_that_also_uses_the_variable_by_itself_cannot_be_changed_alone() {
+    let keyword = "*** Keywords ***\nPress\n    [Arguments]    ${it}\n    Tap    ${it}\n    Tap    ${A}";
+    let suite = test(&format!("\n    Press    ${{A}}\n{keyword}\n*** Variables ***\n${{A}}    a"));
+    assert_eq!(suite.rewrites("a", "b"), ["${A}    b", "Tap    b"]);
+}
+
+#[test]
+fn a_call_that_does_more_than_its_steps_is_not_removed() {
+    for (line, is_removable) in
+        [("Log    a", true), ("Set Suite Variable    $A    a", false), ("Should Exist    a", false)]
+    {
+        let suite = test(&format!("\n    Confirm\n*** Keywords ***\nConfirm\n    Tap    yes\n    {line}")).read();
+        assert_eq!(suite.remove(CallId(0)).is_some(), is_removable, "{line}");
+        assert!(suite.remove(CallId(1)).is_some());
+    }
 }
 
 #[test]

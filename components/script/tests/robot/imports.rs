@@ -57,6 +57,24 @@ fn the_first_definition_wins_and_cycles_end() {
 }
 
 #[test]
+fn suites_with_the_same_imports_keep_their_own_variables() {
+    let suite = |own| {
+        format!(
+            "*** Settings ***\nResource    page.resource\n*** Variables ***\n{own}\n*** Test Cases ***\nT\n    Tap    ${{SAVE}}"
+        )
+    };
+    let page = |id| format!("*** Variables ***\n${{SAVE}}    ${{APP}}{id}\n${{APP}}    shared:");
+    let suite = files(&[
+        ("a/1.robot", &suite("${APP}    own:")),
+        ("a/2.robot", &suite("")),
+        ("a/page.resource", &page("a")),
+        ("b/3.robot", &suite("")),
+        ("b/page.resource", &page("b")),
+    ]);
+    assert_eq!(suite.steps(), ["Tap own:a", "Tap shared:a", "Tap shared:b"]);
+}
+
+#[test]
 fn a_keyword_in_two_resources_needs_its_owner() {
     let keyword = |id| format!("*** Keywords ***\nOpen\n    Click Element    {id}");
     let suite = "*** Settings ***\nResource    a.resource\nResource    b.resource\n*** Test Cases ***
