@@ -126,13 +126,14 @@ impl Sources {
         if content.len() > MAX_FILE_MIB << 20 {
             return Err(fault(&path, format!("the file is larger than {MAX_FILE_MIB} MiB")));
         }
-        let not_text = |content: &[u8], offset: usize| {
+        let not_text = |content: &[u8], offset: usize, cause: &str| {
             let line = 1 + content[..offset].iter().filter(|&&byte| byte == b'\n').count();
-            fault(&path, "the file is not UTF-8 text; save it as UTF-8").at_line(line)
+            fault(&path, format!("{cause}; save the file as plain UTF-8 text")).at_line(line)
         };
-        let text = String::from_utf8(content).map_err(|it| not_text(it.as_bytes(), it.utf8_error().valid_up_to()))?;
+        let text = String::from_utf8(content)
+            .map_err(|it| not_text(it.as_bytes(), it.utf8_error().valid_up_to(), "this is not UTF-8"))?;
         if let Some(offset) = text.find('\0') {
-            return Err(not_text(text.as_bytes(), offset));
+            return Err(not_text(text.as_bytes(), offset, "this line holds a NUL character"));
         }
         self.by_path.insert(path.clone(), self.files.len());
         self.files.push(Source::new(path, text));
