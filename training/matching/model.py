@@ -45,7 +45,7 @@ def probabilities(pairs: Pairs, weights: Floats) -> Floats:
 def losses(pairs: Pairs, weights: Floats) -> Floats:
     """By old control, the negative logarithm of its right answer's probability."""
     chances = probabilities(pairs, weights)
-    is_present = pairs.total(pairs.is_right * 1.0) > 0
+    is_present = pairs.total(pairs.is_right.astype(np.float64)) > 0
     right = np.where(is_present, pairs.total(chances * pairs.is_right), 1 - pairs.total(chances))
     return -np.log(np.maximum(right, 1e-6))
 

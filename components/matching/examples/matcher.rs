@@ -1,7 +1,7 @@
 //! The matcher on its own, for measuring and fitting it. docs/matching.md shows the commands.
 //!
 //! - `diff OLD NEW` prints the matches of two dumps as `tapmend diff --format json` does.
-//! - `owners DUMP` prints the element that takes each element's taps.
+//! - `owners DUMP` prints the element that takes each element's taps, or null for a container.
 //! - `names` prints the names of the signals.
 //! - `signals CASES` writes a row of little-endian floats for each possible pair: case, old, new, signals.
 //! - `match CASES WEIGHTS` writes such a row for each old element: case, old, new control or -1, probability, sure.

@@ -34,7 +34,6 @@ pub struct Control {
     pub has_area: bool,
     /// Its first name is what the user typed or chose, and not the app's wording.
     pub shows_value: bool,
-
     /// Equal for controls that differ in nothing but their place and state.
     pub signature: u64,
     /// Equal for controls with equal bounds.
@@ -63,10 +62,8 @@ pub enum Role {
     Input,
     Toggle,
     Slider,
-    Text,
-    Picture,
     #[default]
-    Blank,
+    Other,
 }
 
 impl Control {
@@ -80,7 +77,6 @@ impl Control {
             place: hash(owner.bounds),
             has_area: owner.bounds.area() > 0,
             shows_value: owner.is_input() || owner.class.ends_with("Spinner") || owner.class.ends_with("PickerWheel"),
-
             signature: elements().fold(0, |signature, element| {
                 hash((
                     signature,
@@ -102,20 +98,15 @@ impl Control {
             let words = if is_generic { Phrase::default() } else { Phrase::of_id(id) };
             control.ids.push(Id { key: hash(id), words, is_unique: census.ids[id] == 1, is_obfuscated });
         }
-        let is_of_kind =
-            |kinds: &[&str]| elements().any(|element| kinds.iter().any(|kind| element.short_class().contains(kind)));
+
         control.role = if owner.is_input() {
             Role::Input
         } else if owner.checkable || matches!(owner.class.as_str(), "checkbox" | "switch" | "radio") {
             Role::Toggle
         } else if ["SeekBar", "Slider", "slider"].iter().any(|kind| owner.class.ends_with(kind)) {
             Role::Slider
-        } else if control.shows_text {
-            Role::Text
-        } else if control.glyph.is_some() || !control.names.is_empty() || is_of_kind(&["mage", "con", "utton"]) {
-            Role::Picture
         } else {
-            Role::Blank
+            Role::Other
         };
         control.parts = parts;
         control
@@ -154,7 +145,7 @@ impl Control {
 
     /// Whether it is of a kind that a label beside it usually names.
     pub fn is_field(&self) -> bool {
-        matches!(self.role, Role::Input | Role::Toggle | Role::Slider)
+        self.role != Role::Other
     }
 
     pub fn name(&self) -> Option<&Phrase> {

@@ -3,7 +3,7 @@
 use tapmend_ui::Rect;
 
 use crate::alignment::Alignment;
-use crate::control::{Control, Id, Role};
+use crate::control::{Control, Id};
 use crate::phrase::{Likeness, Phrase};
 use crate::profile::Profile;
 
@@ -38,19 +38,17 @@ signals! {
     name_similar,
     /// Each name has words that the other lacks.
     name_replaced,
+    /// Only the numbers differ, and no other control has the rest.
     name_renumbered,
-    /// What an input or a picker shows differs.
-    value_differs,
     details_equal,
     /// The old name is the new control's second line.
     name_in_details,
     /// The same id, which no other element has and which says what the control is for.
     id_telling,
+    /// Both have ids of their own, as far as those share no words.
     id_replaced,
-    /// The words of one's id are in the other's name.
+    /// The words of one's id are in the name of the other, where only one has a name.
     id_in_name,
-    /// An input or a slider against anything else.
-    role_clashes,
     class_equal,
     taps_differ,
     heading_equal,
@@ -156,7 +154,6 @@ impl<'a> Comparison<'a> {
         let is_replaced = is_reworded && name.drops_words && name.adds_words && !name.is_renumbered;
         let has_ids = id_words(old).next().is_some() && id_words(new).next().is_some();
         let same_glyph = old.glyph.is_some() && old.glyph == new.glyph && !was_named && !is_named;
-        let is_apart = |role| matches!(role, Role::Input | Role::Slider);
 
         Signals {
             prior: 1.0,
@@ -165,13 +162,11 @@ impl<'a> Comparison<'a> {
             name_similar: flag(is_reworded) * name.similarity(),
             name_replaced: flag(is_replaced && !is_value && !self.name_in_details),
             name_renumbered: flag(name.is_renumbered && old.series == 1 && new.series == 1),
-            value_differs: flag(is_reworded && is_value),
             details_equal: self.details_equal,
             name_in_details: flag(self.name_in_details),
             id_telling: flag(self.same_id == SameId::Telling),
             id_replaced: flag(has_ids && self.same_id != SameId::Telling) * (1.0 - self.id.containment()),
             id_in_name: flag(!self.are_named()) * self.id_in_name,
-            role_clashes: flag(old.role != new.role && (is_apart(old.role) || is_apart(new.role))),
             class_equal: flag(old.class == new.class),
             taps_differ: flag(old.takes_taps != new.takes_taps),
             ..Signals::default()

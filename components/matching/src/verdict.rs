@@ -46,7 +46,8 @@ impl Comparison<'_> {
             return (self.name.is_renumbered && !self.is_other_of_series())
                 || (self.same_id == SameId::Unique && new.name().is_none());
         }
-        let lost_glyph = old.glyph.is_some() && new.role == Role::Blank;
+        let is_bare = new.glyph.is_none() && new.name().is_none() && new.ids.is_empty();
+        let lost_glyph = old.glyph.is_some() && is_bare && !self.is_from_pixels;
         !lost_glyph && self.id_allows()
     }
 
@@ -109,7 +110,10 @@ impl Comparison<'_> {
         if old.shows_value && new.shows_value && keeps_id {
             return true;
         }
-        if name.is_opposed || (self.id.is_opposed && !name.is_equal) {
+        if name.is_opposed
+            || (old.role == Role::Input) != (new.role == Role::Input)
+            || (self.id.is_opposed && !name.is_equal)
+        {
             return false;
         }
         if !self.are_named() {
