@@ -46,6 +46,7 @@ const HUB_WORDS: &[&str] = &[
     "設定",
     "설정",
 ];
+const KEEP_WORDS: &[&str] = &["save", "set", "select", "update", "guardar", "salvar", "speichern", "enregistrer", "сохранить", "保存", "저장"];
 const FAILURE_WORDS: &[&str] = &[
     "error",
     "failed",
@@ -123,6 +124,12 @@ pub fn declines(screen: &Screen, action: &Action) -> bool {
 
 pub fn confirms(screen: &Screen, action: &Action) -> bool {
     action.element().is_some_and(|element| answer(screen, element) == Some(Answer::Confirm))
+}
+
+/// Like `answer`, but "Save" and "Set" count as yes, as they do when they close a dialog.
+pub fn dialog_answer(screen: &Screen, element: usize) -> Option<Answer> {
+    let caption = stable_wording(screen.caption(screen.tap_owner(element)));
+    answer(screen, element).or_else(|| KEEP_WORDS.contains(&caption.as_str()).then_some(Answer::Confirm))
 }
 
 /// Whether the screen is a short message that something went wrong. Tapping it away would hide a bug.

@@ -61,8 +61,10 @@ impl Pairing {
         let likeness = apps.similarity.of_screens(screens);
         let partners = partner.map(|partner| apps.similarity.of_screens((old, partner)));
         let origins = self.origins.get(&new).map(|&origin| apps.similarity.of_screens((origin, new)));
+        // Two states of one old screen may both have become a screen that is little like either.
+        let is_twin = partner.is_none() && origins.is_some() && likeness.score() >= RELATED;
         let mut rivals = [partners, origins].into_iter().flatten();
-        likeness.score() >= ALIKE
+        (likeness.score() >= ALIKE || is_twin)
             && rivals.all(|rival| {
                 let title_tells = rival.same_title == Some(true) && likeness.same_title == Some(false);
                 !title_tells && likeness.score() >= NEARLY_AS_ALIKE * rival.score()

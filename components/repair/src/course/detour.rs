@@ -20,14 +20,37 @@ pub const INSERT_NEW: f32 = 1.0;
 /// A control that the old version had too, on the way to somewhere else.
 const INSERT_UNRELATED: f32 = 1.6;
 
-/// A step as the old version saw it.
+/// How the test came to a position. The further it is led, the less a look-alike found there proves.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Approach {
+    /// By its own steps.
+    Direct,
+    /// With a menu or drawer opened, or left shut.
+    ByMenu,
+    /// Through the settings, or a control that the update added.
+    ByHub,
+    Far,
+}
+
+impl Approach {
+    /// After one more step is dropped or inserted at this cost.
+    pub fn after(self, cost: f32) -> Self {
+        match cost {
+            ..=INSERT_OPENER => self.max(Self::ByMenu),
+            ..=INSERT_NEW if self < Self::ByHub => Self::ByHub,
+            _ => Self::Far,
+        }
+    }
+}
+
+/// An action on a screen.
 struct Deed<'a> {
     screen: &'a Screen,
     action: Action,
 }
 
 /// The cost of dropping a step, if it did nothing but lead on. `at` is where the test now stands.
-pub fn drop_cost(trip: &Trip, step: usize, at: Position) -> Option<f32> {
+pub fn drop_cost(trip: &Trip, step: usize, at: Position, is_first: bool) -> Option<f32> {
     let (apps, written) = (trip.context.apps, &trip.steps[step]);
     let (deed, past, result) = (Deed::of(trip, step)?, trip.past[step]?, trip.old_result(step)?);
     let is_checked =
@@ -41,7 +64,8 @@ pub fn drop_cost(trip: &Trip, step: usize, at: Position) -> Option<f32> {
         return Some(DROP_OPENER);
     }
     let is_screen_gone = apps.partner(apps.old.screen_of(past.observation)).is_none();
-    let is_past_it = is_screen_gone && apps.corresponds(result, at.observation);
+    // After another dropped step, arriving here would mean that a whole round trip, and its effect, was cut.
+    let is_past_it = is_first && is_screen_gone && apps.corresponds(result, at.observation);
     let only_navigates =
         trip.led_onward(step) && !deed.is_risky() && deed.action.element().is_none_or(|it| !deed.screen[it].checkable);
     // A confirmation that is no longer asked for can go, but a refusal cannot: the deed would be done.

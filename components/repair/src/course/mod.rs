@@ -74,6 +74,8 @@ pub enum Basis {
     Moved,
     /// Unlike the old element, but the one way to the same screen.
     Destination,
+    /// Unlike the old element, but the one way to give a dialog the same answer.
+    Answer,
     Chosen,
 }
 

@@ -13,6 +13,7 @@ use tapmend_types::changes::Confidence;
 use tapmend_types::findings::Cause;
 use tapmend_ui::model::{Move, Position};
 
+use super::detour::Approach;
 use super::landing::{Attempt, Landing};
 use super::{Detour, Fate, Footing, Loss, Trip, acts, detour};
 
@@ -40,7 +41,8 @@ struct State {
     at: Option<Position>,
     /// Since the last step that ran.
     inserted: u8,
-    dropped: u8,
+        dropped: u8,
+    approach: Approach,
 }
 
 #[derive(Clone)]
@@ -91,7 +93,7 @@ pub fn cheapest(trip: &Trip, start: Option<Option<Position>>) -> Way {
     let (reached_at, troubled) = (vec![f32::INFINITY; steps + 1], vec![false; steps + 1]);
     let mut search = Search { trip, nodes: Vec::new(), queue: BinaryHeap::new(), reached_at, troubled, give_up };
     for at in start.map_or_else(|| search.launches(0), |at| vec![at]) {
-        let state = State { step: 0, at, inserted: 0, dropped: 0 };
+        let state = State { step: 0, at, inserted: 0, dropped: 0, approach: Approach::Direct };
         search.enqueue(Node { state, cost: 0.0, cost_before_detour: 0.0, parent: 0, event: Event::Start });
     }
     let mut settled = FxHashSet::default();
@@ -101,7 +103,7 @@ pub fn cheapest(trip: &Trip, start: Option<Option<Position>>) -> Way {
         if matches!(event, Event::End) {
             return search.way(node);
         }
-        search.reached_at[state.step] = search.reached_at[state.step].min(cost);
+        if state.approach == Approach::Direct { search.reached_at[state.step] = search.reached_at[state.step].min(cost); }
         // Anything dearer than giving up one step cannot win, unless it avoids giving up two.
         let is_hopeless = cost > search.reached_at[state.step] + give_up;
         match work {
@@ -116,7 +118,7 @@ pub fn cheapest(trip: &Trip, start: Option<Option<Position>>) -> Way {
 impl Search<'_> {
     fn run(&mut self, node: usize) {
         let (trip, state) = (self.trip, self.nodes[node].state);
-        let rerouted = state.inserted + state.dropped > 0;
+        let rerouted = state.approach != Approach::Direct;
         let Some(step) = trip.steps.get(state.step).filter(|step| !matches!(step.kind, Kind::Launch | Kind::Close))
         else {
             return self.finish(node, rerouted);
@@ -152,7 +154,7 @@ impl Search<'_> {
         let Node { state, cost: so_far, cost_before_detour, .. } = self.nodes[node];
         let step = &self.trip.steps[state.step];
         let mut works = false;
-        for Landing { cost, fate } in attempt.landings(rerouted) {
+        for Landing { cost, fate } in attempt.landings(state.approach) {
             let is_far = so_far - cost_before_detour + cost > MOST_FOR_A_MOVE + (self.give_up - GIVE_UP);
             if rerouted && !attempt.on_own_screen && is_far {
                 continue;
@@ -285,9 +287,9 @@ impl Search<'_> {
         if state.step < trip.steps.len()
             && state.dropped < MAX_DROPPED
             && is_needless
-            && let Some(price) = detour::drop_cost(trip, state.step, at)
+            && let Some(price) = detour::drop_cost(trip, state.step, at, state.dropped == 0)
         {
-            let state = State { step: state.step + 1, dropped: state.dropped + 1, ..state };
+            let state = State { step: state.step + 1, dropped: state.dropped + 1, approach: state.approach.after(price), ..state };
             self.enqueue(next(state, price, Event::Step(Fate::Dropped)));
         }
 
@@ -295,10 +297,10 @@ impl Search<'_> {
         let mut dropped = (0..state.step).rev().filter(|&it| trip.guarded[it].is_none()).take(state.dropped.into());
         let replaces_a_step = dropped.any(|it| !detour::is_opener(trip, it));
         if may_insert && !replaces_a_step && usize::from(state.inserted) + 1 < trip.context.max_path {
-            let is_first = state.inserted + state.dropped == 0;
+            let is_first = state.approach == Approach::Direct;
             for way in trip.context.apps.new.moves(at) {
                 if let Some(price) = detour::insert_cost(trip, state.step, at, &way, is_first) {
-                    let state = State { at: Some(way.destination), inserted: state.inserted + 1, ..state };
+                    let state = State { at: Some(way.destination), inserted: state.inserted + 1, approach: state.approach.after(price), ..state };
                     self.enqueue(next(state, price, Event::Insert(way)));
                 }
             }
@@ -329,7 +331,7 @@ impl Search<'_> {
     }
 
     fn advance(&mut self, node: usize, cost: f32, fate: Fate, at: Option<Position>) {
-        let state = State { step: self.nodes[node].state.step + 1, at, inserted: 0, dropped: 0 };
+        let state = State { step: self.nodes[node].state.step + 1, at, inserted: 0, dropped: 0, approach: Approach::Direct };
         let cost = self.nodes[node].cost + cost;
         self.enqueue(Node { state, cost, cost_before_detour: cost, parent: node, event: Event::Step(fate) });
     }

@@ -17,6 +17,8 @@ const SAME_CONTROLS: f64 = 0.74;
 const SAME_LAYOUT: f64 = 0.7;
 const SAME_WORDING: f64 = 0.6;
 
+const CALENDAR: [&str; 21] = ["monday","tuesday","wednesday","thursday","friday","saturday","sunday","january","february","march","april","may","june","july","august","september","october","november","december","am","pm"];
+
 /// Sorted sets of hashes.
 #[derive(Default)]
 struct Features {
@@ -78,10 +80,13 @@ pub fn title(screen: &Screen) -> Option<usize> {
     })
 }
 
-/// Lower case, and without the numbers that clocks, dates and counters change.
+/// Lower case, and without the parts that clocks, dates and counters change.
 pub fn stable_wording(text: &str) -> String {
-    let words = text.split(|c: char| !c.is_alphabetic()).filter(|word| !word.is_empty());
-    words.collect::<Vec<_>>().join(" ").to_lowercase()
+    let text = text.to_lowercase();
+    let has_number = text.bytes().any(|byte| byte.is_ascii_digit());
+    let is_calendar = |word: &str| has_number && CALENDAR.iter().any(|name| name.starts_with(word) && word.len() >= name.len().min(3));
+    let words = text.split(|c: char| !c.is_alphabetic()).filter(|word| !word.is_empty() && !is_calendar(word));
+    words.collect::<Vec<_>>().join(" ")
 }
 
 fn is_worded(text: &str) -> bool {
