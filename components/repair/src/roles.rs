@@ -46,7 +46,8 @@ const HUB_WORDS: &[&str] = &[
     "設定",
     "설정",
 ];
-const KEEP_WORDS: &[&str] = &["save", "set", "select", "update", "guardar", "salvar", "speichern", "enregistrer", "сохранить", "保存", "저장"];
+const KEEP_WORDS: &[&str] =
+    &["save", "set", "select", "update", "guardar", "salvar", "speichern", "enregistrer", "сохранить", "保存", "저장"];
 const FAILURE_WORDS: &[&str] = &[
     "error",
     "failed",

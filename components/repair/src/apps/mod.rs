@@ -117,6 +117,22 @@ impl<'a> Apps<'a> {
         self.pairing.partners.get(&old).copied()
     }
 
+    /// Whether no old screen is this one by name. Two tips or prompts can be paired for their layout alone.
+    pub fn is_added(&self, new: usize) -> bool {
+        let screen = self.new.screen_of(new);
+        self.pairing.origins.get(&screen).is_none_or(|&old| self.is_retitled((old, screen)))
+    }
+
+    /// The converse of `is_added`.
+    pub fn is_removed(&self, old: usize) -> bool {
+        let screen = self.old.screen_of(old);
+        self.partner(screen).is_none_or(|new| self.is_retitled((screen, new)))
+    }
+
+    fn is_retitled(&self, screens: (ScreenId, ScreenId)) -> bool {
+        self.similarity.of_screens(screens).same_title == Some(false)
+    }
+
     /// Whether a new observation shows the same screen as an old one. One screen can have several states that
     /// the model keeps apart, so this is wider than the one-to-one pairing.
     pub fn corresponds(&self, old: usize, new: usize) -> bool {

@@ -63,9 +63,9 @@ pub fn drop_cost(trip: &Trip, step: usize, at: Position, is_first: bool) -> Opti
     if roles::reveals(deed.screen, &deed.action) {
         return Some(DROP_OPENER);
     }
-    let is_screen_gone = apps.partner(apps.old.screen_of(past.observation)).is_none();
+
     // After another dropped step, arriving here would mean that a whole round trip, and its effect, was cut.
-    let is_past_it = is_first && is_screen_gone && apps.corresponds(result, at.observation);
+    let is_past_it = is_first && apps.is_removed(past.observation) && apps.corresponds(result, at.observation);
     let only_navigates =
         trip.led_onward(step) && !deed.is_risky() && deed.action.element().is_none_or(|it| !deed.screen[it].checkable);
     // A confirmation that is no longer asked for can go, but a refusal cannot: the deed would be done.
@@ -95,7 +95,7 @@ pub fn insert_cost(trip: &Trip, step: usize, at: Position, way: &Move, is_first:
     }
     let origin = apps.origin(at.observation);
     let is_expected = trip.past[step].is_some_and(|past| apps.corresponds(past.observation, at.observation));
-    if origin.is_none()
+    if apps.is_added(at.observation)
         && !is_expected
         && let Some(cost) = answer_cost(trip, step, &deed, is_first)
     {

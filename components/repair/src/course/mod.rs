@@ -14,7 +14,7 @@ use rustc_hash::FxHashMap;
 use tapmend_script::{Kind, Step, Suite};
 use tapmend_types::changes::Confidence;
 use tapmend_types::findings::Cause;
-use tapmend_ui::model::{Move, Position};
+use tapmend_ui::model::{AppModel, Move, Position};
 use tapmend_ui::{Action, Locator};
 
 use crate::apps::{Apps, Spot};
@@ -147,10 +147,34 @@ fn follow(context: &Context, steps: &[Step], start: Option<Ends>) -> (Rc<Course>
     let guarded = guards::find(context, steps, &past);
     let trip = Trip { context, steps, past: &past, guarded: &guarded };
     let mut way = search::cheapest(&trip, start.map(|start| start.1));
+    refuse_merges(&trip, &mut way.fates);
     guards::settle(&trip, &mut way.fates);
     let course =
         Course { fates: way.fates, arrivals: way.arrivals, detours: way.detours, strayed: way.strayed, past, guarded };
     (Rc::new(course), (old_end, way.end))
+}
+
+/// A test that uses two controls which are now one cannot mean what it did.
+fn refuse_merges(trip: &Trip, fates: &mut [Fate]) {
+    let apps = trip.context.apps;
+    let control =
+        |model: &AppModel, at: Spot| (model.screen_of(at.observation), model.control_key(at.observation, at.element));
+    let mut pairs = Vec::new();
+    if fates.iter().any(|fate| matches!(fate, Fate::Relocated(_))) {
+        let pair = |(step, fate): (usize, &Fate)| {
+            Some((step, control(apps.old, trip.old_spot(step)?), control(apps.new, fate.spot()?)))
+        };
+        pairs.extend(fates.iter().enumerate().filter(|(step, _)| acts(&trip.steps[*step].kind)).filter_map(pair));
+    }
+    for (step, old, new) in &pairs {
+        let is_merged = pairs.iter().any(|(_, other, same)| same == new && other.0 == old.0 && other.1 != old.1);
+        if let (true, Fate::Relocated(Relocation { to, basis: Basis::Matched | Basis::Destination, .. })) =
+            (is_merged, &fates[*step])
+        {
+            let loss = Loss { cause: Cause::ElementGone, observation: to.observation, nearest: Some(to.element) };
+            fates[*step] = Fate::Lost(loss);
+        }
+    }
 }
 
 impl Context<'_> {

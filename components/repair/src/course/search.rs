@@ -41,7 +41,7 @@ struct State {
     at: Option<Position>,
     /// Since the last step that ran.
     inserted: u8,
-        dropped: u8,
+    dropped: u8,
     approach: Approach,
 }
 
@@ -103,7 +103,9 @@ pub fn cheapest(trip: &Trip, start: Option<Option<Position>>) -> Way {
         if matches!(event, Event::End) {
             return search.way(node);
         }
-        if state.approach == Approach::Direct { search.reached_at[state.step] = search.reached_at[state.step].min(cost); }
+        if state.approach == Approach::Direct {
+            search.reached_at[state.step] = search.reached_at[state.step].min(cost);
+        }
         // Anything dearer than giving up one step cannot win, unless it avoids giving up two.
         let is_hopeless = cost > search.reached_at[state.step] + give_up;
         match work {
@@ -289,7 +291,12 @@ impl Search<'_> {
             && is_needless
             && let Some(price) = detour::drop_cost(trip, state.step, at, state.dropped == 0)
         {
-            let state = State { step: state.step + 1, dropped: state.dropped + 1, approach: state.approach.after(price), ..state };
+            let state = State {
+                step: state.step + 1,
+                dropped: state.dropped + 1,
+                approach: state.approach.after(price),
+                ..state
+            };
             self.enqueue(next(state, price, Event::Step(Fate::Dropped)));
         }
 
@@ -300,7 +307,12 @@ impl Search<'_> {
             let is_first = state.approach == Approach::Direct;
             for way in trip.context.apps.new.moves(at) {
                 if let Some(price) = detour::insert_cost(trip, state.step, at, &way, is_first) {
-                    let state = State { at: Some(way.destination), inserted: state.inserted + 1, approach: state.approach.after(price), ..state };
+                    let state = State {
+                        at: Some(way.destination),
+                        inserted: state.inserted + 1,
+                        approach: state.approach.after(price),
+                        ..state
+                    };
                     self.enqueue(next(state, price, Event::Insert(way)));
                 }
             }
@@ -331,7 +343,8 @@ impl Search<'_> {
     }
 
     fn advance(&mut self, node: usize, cost: f32, fate: Fate, at: Option<Position>) {
-        let state = State { step: self.nodes[node].state.step + 1, at, inserted: 0, dropped: 0, approach: Approach::Direct };
+        let state =
+            State { step: self.nodes[node].state.step + 1, at, inserted: 0, dropped: 0, approach: Approach::Direct };
         let cost = self.nodes[node].cost + cost;
         self.enqueue(Node { state, cost, cost_before_detour: cost, parent: node, event: Event::Step(fate) });
     }

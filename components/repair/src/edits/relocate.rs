@@ -227,7 +227,7 @@ fn describe(job: &Job, at: StepRef, relocation: &Relocation) -> Finding {
         Basis::Chosen => "you chose this element".to_owned(),
         Basis::Destination => format!("it is the one control here that leads to the same screen; {likeness}"),
         Basis::Answer => format!("it is the one new control here that gives the same answer; {likeness}"),
- Basis::Matched | Basis::Moved => likeness,
+        Basis::Matched | Basis::Moved => likeness,
     };
     reason += match (relocation.basis, relocation.leads_alike) {
         (Basis::Matched | Basis::Moved, Some(true)) => "; it leads to the same screen",

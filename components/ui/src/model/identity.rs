@@ -17,7 +17,29 @@ const SAME_CONTROLS: f64 = 0.74;
 const SAME_LAYOUT: f64 = 0.7;
 const SAME_WORDING: f64 = 0.6;
 
-const CALENDAR: [&str; 21] = ["monday","tuesday","wednesday","thursday","friday","saturday","sunday","january","february","march","april","may","june","july","august","september","october","november","december","am","pm"];
+const CALENDAR: [&str; 21] = [
+    "monday",
+    "tuesday",
+    "wednesday",
+    "thursday",
+    "friday",
+    "saturday",
+    "sunday",
+    "january",
+    "february",
+    "march",
+    "april",
+    "may",
+    "june",
+    "july",
+    "august",
+    "september",
+    "october",
+    "november",
+    "december",
+    "am",
+    "pm",
+];
 
 /// Sorted sets of hashes.
 #[derive(Default)]
@@ -84,7 +106,9 @@ pub fn title(screen: &Screen) -> Option<usize> {
 pub fn stable_wording(text: &str) -> String {
     let text = text.to_lowercase();
     let has_number = text.bytes().any(|byte| byte.is_ascii_digit());
-    let is_calendar = |word: &str| has_number && CALENDAR.iter().any(|name| name.starts_with(word) && word.len() >= name.len().min(3));
+    let is_calendar = |word: &str| {
+        has_number && CALENDAR.iter().any(|name| name.starts_with(word) && word.len() >= name.len().min(3))
+    };
     let words = text.split(|c: char| !c.is_alphabetic()).filter(|word| !word.is_empty() && !is_calendar(word));
     words.collect::<Vec<_>>().join(" ")
 }

@@ -127,7 +127,7 @@ impl<'a> Attempt<'a> {
 
     /// Whether acting on `spot` leads where the step used to lead. None where either result was not seen.
     fn leads_alike(&self, spot: Spot) -> Option<bool> {
-        let result = self.trip.old_result(self.step)?;
+        let result = self.trip.old_result(self.step).filter(|_| *self.kind() != Kind::Type)?;
         let action = action_of(self.kind(), Some(spot.element))?;
         let reached = self.apps.new.follow(self.at.seen_as(spot.observation), &action);
         let alike = reached.iter().any(|it| self.apps.corresponds(result, it.observation));

@@ -26,8 +26,8 @@ impl Attempt<'_> {
         let leads_alike = self.leads_alike(to);
         let is_confirmed = leads_alike == Some(true) && self.trip.led_onward(self.step);
         let caption = control_caption(before, self.old.element);
-        let same_wording =
-            caption.chars().any(char::is_alphabetic) && caption.eq_ignore_ascii_case(control_caption(after, to.element));
+        let same_wording = caption.chars().any(char::is_alphabetic)
+            && caption.eq_ignore_ascii_case(control_caption(after, to.element));
         let origin = self.apps.origin(to.observation);
         // A look-alike that was on this screen all along is another control.
         let was_there = origin.is_some_and(|old| self.apps.origin_of_control(old, to).is_some());
@@ -48,7 +48,8 @@ impl Attempt<'_> {
 
         let doubt = -best.probability.ln() * if is_confirmed || in_company() { 0.5 } else { 1.0 };
         let cost = doubt + if is_rerouted { 0.0 } else { ON_ANOTHER_SCREEN };
-        let is_sure = is_rerouted && same_wording && candidates.len() == 1 && !was_there && self.footing() <= Footing::Assumed;
+        let is_sure =
+            is_rerouted && same_wording && candidates.len() == 1 && !was_there && self.footing() <= Footing::Assumed;
         let same_control = |found: &Spot| {
             found.observation == to.observation && after.tap_owner(found.element) == after.tap_owner(to.element)
         };
@@ -57,7 +58,8 @@ impl Attempt<'_> {
             // Even where the locator can stay, the user should see the doubt.
             _ => {
                 let runner_up = candidates.get(1).map(|other| other.element);
-                let relocation = Relocation { runner_up, leads_alike, ..self.relocation(to, Basis::Moved, is_sure, found) };
+                let relocation =
+                    Relocation { runner_up, leads_alike, ..self.relocation(to, Basis::Moved, is_sure, found) };
                 Landing { cost: cost + RELOCATE, fate: Fate::Relocated(relocation) }
             }
         })
@@ -67,7 +69,8 @@ impl Attempt<'_> {
     fn has_company(&self, to: Spot) -> bool {
         let (before, after) = (self.apps.old.view(self.old.observation), self.apps.new.view(to.observation));
         let partner = self.apps.partner(self.apps.old.screen_of(self.old.observation));
-        let stayed = partner.map(|it| self.apps.matches(self.old.observation, self.apps.likest(self.old.observation, it)));
+        let stayed =
+            partner.map(|it| self.apps.matches(self.old.observation, self.apps.likest(self.old.observation, it)));
         let has_left = |&control: &usize| stayed.as_ref().is_none_or(|matches| matches[control].best.is_none());
         let others = (0..before.elements().len())
             .filter(|&control| before.takes_taps(control) && control != before.tap_owner(self.old.element))
