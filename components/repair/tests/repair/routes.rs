@@ -39,8 +39,8 @@ fn a_menu_is_opened_after_the_checks_and_before_the_guard() {
         "Page Should Contain Element    id=add",
         "Wait Until Page Contains Element    accessibility_id=More options",
         "Click Element    accessibility_id=More options",
-        r#"Wait Until Element Is Visible    //android.widget.TextView[@text="Settings"]"#,
-        r#"Click Element    //android.widget.TextView[@text="Settings"]"#,
+        r#"Wait Until Element Is Visible    xpath=//android.widget.TextView[@text="Settings"]"#,
+        r#"Click Element    xpath=//android.widget.TextView[@text="Settings"]"#,
         "Page Should Contain Element    id=version",
     ]);
     assert_eq!(result.text, expected);

@@ -1,6 +1,5 @@
 //! What can take the place of an element that its own screen no longer has.
 
-use tapmend_matching::phrase_similarity;
 use tapmend_ui::model::title;
 use tapmend_ui::risk::{answer, risk};
 
@@ -112,8 +111,7 @@ impl Attempt<'_> {
         let caption = control_caption(after, element);
         // A worded control that was already there has a meaning of its own.
         let is_another_option = caption.chars().any(char::is_alphabetic)
-            && origin.is_some_and(|old| self.apps.origin_of_control(old, to).is_some())
-            && phrase_similarity(control_caption(before, self.old.element), caption) < 0.5;
+            && origin.is_some_and(|old| self.apps.origin_of_control(old, to).is_some());
         let same_deed = risk(before, self.old.element) == risk(after, element) && !roles::declines(after, &way.action);
         let is_choice = before[self.old.element].checkable || after[element].checkable;
         if is_another_option || !same_deed || is_choice || roles::reports_failure(after) {
