@@ -37,18 +37,15 @@ impl Element {
 
     /// Whether it takes typed text, so that its text is the user's data and not the app's wording.
     pub fn is_input(&self) -> bool {
-        let class = self.short_class();
         self.password
             || self.class == "XCUIElementTypeTextView"
-            || class == "input"
-            || ["EditText", "AutoCompleteTextView", "TextField", "SearchField"].iter().any(|end| class.ends_with(end))
+            || self.class == "input"
+            || ["EditText", "AutoCompleteTextView", "TextField", "SearchField"].iter().any(|end| self.class.ends_with(end))
     }
 
     /// Whether its children are rows that take taps without being marked clickable.
     pub fn is_list(&self) -> bool {
-        let class = self.short_class();
-        ["ListView", "RecyclerView", "GridView", "CollectionView"].iter().any(|kind| class.contains(kind))
-            || self.class == "XCUIElementTypeTable"
+        ["ListView", "RecyclerView", "GridView", "CollectionView", "XCUIElementTypeTable"].iter().any(|end| self.class.ends_with(end))
     }
 
     /// The words that a person would call it by. Never a password.

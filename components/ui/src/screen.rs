@@ -16,6 +16,9 @@ pub struct Screen {
     pub(crate) elements: Vec<Element>,
     /// One past each element's last descendant.
     subtree_ends: Vec<u32>,
+    /// Whether each element is a row of a list, which is asked far more often than it is worth working out.
+    is_row: Vec<bool>,
+
     /// Well-formed XML whose nodes below the wrapper are `elements`, in order. None for elements from pixels.
     pub(crate) source: Option<String>,
     pub(crate) attributes: OnceLock<AttributeTable>,
@@ -30,10 +33,12 @@ impl Screen {
                 subtree_ends[parent as usize] = subtree_ends[parent as usize].max(subtree_ends[index]);
             }
         }
-        let roots = || elements.iter().filter(|element| element.parent.is_none()).map(|element| element.bounds);
+        let is_list: Vec<bool> = elements.iter().map(Element::is_list).collect();
+ let is_row = elements.iter().map(|element| element.parent.is_some_and(|parent| is_list[parent as usize])).collect();
+ let roots = || elements.iter().filter(|element| element.parent.is_none()).map(|element| element.bounds);
         let width = roots().map(|bounds| bounds.right()).max().unwrap_or(0).max(1);
         let height = roots().map(|bounds| bounds.bottom()).max().unwrap_or(0).max(1);
-        Self { platform, package, width, height, elements, subtree_ends, source: None, attributes: OnceLock::new() }
+        Self { platform, package, width, height, elements, subtree_ends, is_row, source: None, attributes: OnceLock::new() }
     }
 
     pub fn elements(&self) -> &[Element] {
@@ -93,8 +98,7 @@ impl Screen {
 
     /// Whether the element is clickable or a row of a list.
     pub fn takes_taps(&self, element: usize) -> bool {
-        let is_row = self.parent(element).is_some_and(|parent| self[parent].is_list());
-        is_row || (self[element].clickable && !self[element].is_list())
+        self.is_row[element] || (self[element].clickable && !self[element].is_list())
     }
 
     /// The control that a tap on the element reaches. A clickable page or panel does not own what is on it.
@@ -105,9 +109,15 @@ impl Screen {
         }
     }
 
+    /// Whether it is a dialog, menu or sheet in a window of its own, which does not show the page beneath.
+    pub fn is_overlay(&self) -> bool {
+        let window = self.elements.first().filter(|_| self.source.is_some()).map(|root| root.bounds);
+        window.is_some_and(|window| window.x > 0 || window.y > window.height / 4)
+    }
+
     /// The list row that the element is, or lies in.
     pub fn row_of(&self, element: usize) -> Option<usize> {
-        self.lineage(element).find(|&part| self.parent(part).is_some_and(|parent| self[parent].is_list()))
+        self.lineage(element).find(|&part| self.is_row[part])
     }
 
     /// The element's own caption, or else the first among its descendants.

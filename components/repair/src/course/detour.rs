@@ -262,8 +262,8 @@ impl<'a> Deed<'a> {
 
     /// Whether it dismisses a prompt, as opposed to leaving a page by its back arrow or the back key.
     fn is_dialog(&self) -> bool {
-        let is_floating = self.screen.elements().first().is_some_and(|window| window.bounds.x > 0);
         let is_worded = self.action.element().is_some_and(|element| !self.screen[element].text.is_empty());
-        is_floating || (is_worded || self.caption().eq_ignore_ascii_case("close")) && self.controls().count() <= 4
+        self.screen.is_overlay()
+            || (is_worded || self.caption().eq_ignore_ascii_case("close")) && self.controls().count() <= 4
     }
 }

@@ -43,6 +43,8 @@ struct State {
     inserted: u8,
     dropped: u8,
     approach: Approach,
+    /// Whether an inserted action was one option among others, and so cannot stand in for a step of the test.
+    has_chosen: bool,
 }
 
 #[derive(Clone)]
@@ -93,7 +95,7 @@ pub fn cheapest(trip: &Trip, start: Option<Option<Position>>) -> Way {
     let (reached_at, troubled) = (vec![f32::INFINITY; steps + 1], vec![false; steps + 1]);
     let mut search = Search { trip, nodes: Vec::new(), queue: BinaryHeap::new(), reached_at, troubled, give_up };
     for at in start.map_or_else(|| search.launches(0), |at| vec![at]) {
-        let state = State { step: 0, at, inserted: 0, dropped: 0, approach: Approach::Direct };
+        let state = State { step: 0, at, inserted: 0, dropped: 0, approach: Approach::Direct, has_chosen: false };
         search.enqueue(Node { state, cost: 0.0, cost_before_detour: 0.0, parent: 0, event: Event::Start });
     }
     let mut settled = FxHashSet::default();
@@ -289,6 +291,7 @@ impl Search<'_> {
         if state.step < trip.steps.len()
             && state.dropped < MAX_DROPPED
             && is_needless
+            && (!state.has_chosen || detour::is_opener(trip, state.step))
             && let Some(price) = detour::drop_cost(trip, state.step, at, state.dropped == 0)
         {
             let state = State {
@@ -305,15 +308,20 @@ impl Search<'_> {
         let replaces_a_step = dropped.any(|it| !detour::is_opener(trip, it));
         if may_insert && !replaces_a_step && usize::from(state.inserted) + 1 < trip.context.max_path {
             let is_first = state.approach == Approach::Direct;
-            for way in trip.context.apps.new.moves(at) {
-                if let Some(price) = detour::insert_cost(trip, state.step, at, &way, is_first) {
+            let (model, moves) = (trip.context.apps.new, trip.context.apps.new.moves(at));
+            let end = |way: &Move| model.screen_of(way.destination.observation);
+            for way in &moves {
+                if let Some(price) = detour::insert_cost(trip, state.step, at, way, is_first) {
                     let state = State {
                         at: Some(way.destination),
                         inserted: state.inserted + 1,
                         approach: state.approach.after(price),
+                        has_chosen: state.has_chosen
+                            || price > detour::INSERT_NEW
+                            || moves.iter().filter(|it| end(it) == end(way)).count() > 1,
                         ..state
                     };
-                    self.enqueue(next(state, price, Event::Insert(way)));
+                    self.enqueue(next(state, price, Event::Insert(way.clone())));
                 }
             }
         }
@@ -343,8 +351,14 @@ impl Search<'_> {
     }
 
     fn advance(&mut self, node: usize, cost: f32, fate: Fate, at: Option<Position>) {
-        let state =
-            State { step: self.nodes[node].state.step + 1, at, inserted: 0, dropped: 0, approach: Approach::Direct };
+        let state = State {
+            step: self.nodes[node].state.step + 1,
+            at,
+            inserted: 0,
+            dropped: 0,
+            approach: Approach::Direct,
+            has_chosen: false,
+        };
         let cost = self.nodes[node].cost + cost;
         self.enqueue(Node { state, cost, cost_before_detour: cost, parent: node, event: Event::Step(fate) });
     }
@@ -394,7 +408,8 @@ impl Search<'_> {
                     in_doubt |= detour.confidence == Confidence::Review;
                     way.detours.push(detour);
                 }
-                in_doubt |= matches!(fate, Some(Fate::Lost(_)));
+                let works = matches!(fate, Some(Fate::Works { element: Some(_), .. }));
+                in_doubt = (in_doubt && !works) || matches!(fate, Some(Fate::Lost(_)));
                 if matches!(fate, None | Some(Fate::Idle)) && self.has_strayed(from) {
                     way.strayed = way.strayed.or(from.at.map(|at| (from.step, at.observation)));
                 }
@@ -403,7 +418,14 @@ impl Search<'_> {
                 way.arrivals.push(node.state.at.map(|at| at.observation));
             }
             if let Event::Step(fate) = &node.event {
-                way.fates.push(fate.clone());
+                let mut fate = fate.clone();
+                // On its own, this edit would mend a step that the test does not reach.
+                let follows_doubt =
+                    way.detours.last().is_some_and(|it| it.landing == from.step && it.confidence == Confidence::Review);
+                if let (Fate::Relocated(relocation), true) = (&mut fate, follows_doubt) {
+                    relocation.confidence = Confidence::Review;
+                }
+                way.fates.push(fate);
             }
         }
         way

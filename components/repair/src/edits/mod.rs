@@ -9,14 +9,15 @@ mod reroute;
 
 use std::rc::Rc;
 
-use tapmend_script::{Step, Suite};
+use tapmend_script::{Kind, Step, Suite, Target};
 use tapmend_types::files::Place;
 use tapmend_types::findings::{Cause, Finding, Status};
 use tapmend_types::jobs::Options;
 use tapmend_ui::model::digest;
+use tapmend_ui::{Action, Locator, Strategy};
 
 use crate::apps::{Apps, Spot};
-use crate::course::{Course, Fate, step_key};
+use crate::course::{Course, Fate, action_of, step_key};
 
 /// A suite, the app, and what becomes of each test.
 pub struct Job<'a> {
@@ -83,7 +84,20 @@ impl Job<'_> {
     /// The step's locator as the runner sees it, or else what the step does.
     fn written(&self, at: StepRef) -> String {
         let step = self.step(at);
-        step.target.map_or_else(|| format!("{:?}", step.kind), |target| self.suite.targets[target.0].written.clone())
+        match (step.target.map(|target| &self.suite.targets[target.0]), action_of(&step.kind, None)) {
+            (
+                Some(Target {
+                    locator:
+                        Ok(Locator { strategy: Strategy::Text | Strategy::PartialText | Strategy::PageText, value }),
+                    ..
+                }),
+                _,
+            ) => format!("the text {value:?}"),
+            (Some(target), _) => target.written.clone(),
+            (None, Some(Action::Key(key))) => format!("the {key} key"),
+            (None, _) if step.kind == Kind::Launch => "the launch".to_owned(),
+            (None, _) => "the step".to_owned(),
+        }
     }
 
     /// A finding about one step, to be filled in.

@@ -8,7 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use tapmend_script::Suite;
 use tapmend_types::changes::Confidence;
 use tapmend_types::decisions::Decision;
-use tapmend_types::files::{Fault, Notice};
+use tapmend_types::files::{Fault, Notice, Place};
 use tapmend_types::findings::{Finding, Report, Status};
 use tapmend_types::jobs::Options;
 
@@ -34,10 +34,17 @@ pub fn repair(suite: &Suite, apps: &Apps, options: &Options) -> Result<Report, F
     require_evidence(&job)?;
 
     let mut drafts = edits::drafts(&job, options);
+    let (sources, sensitivity) = (Sources::new(suite), excerpt::Sensitivity::new(suite));
+    for finding in drafts.iter_mut().map(|draft| &mut draft.finding).filter(|finding| finding.confidence.is_some()) {
+        if let Some(edit) = finding.edits.first() {
+            finding.place =
+                Place { path: edit.path.clone(), line: sources.get(&edit.path).line_at(edit.start) as u32 + 1 };
+        }
+    }
     drafts.sort_by_cached_key(|Draft { finding, .. }| {
         (finding.cause as u8, finding.place.path.clone(), finding.place.line, finding.summary.clone())
     });
-    let (sources, sensitivity) = (Sources::new(suite), excerpt::Sensitivity::new(suite));
+
     let mut keys: FxHashMap<String, u32> = FxHashMap::default();
     for Draft { finding, breaks } in &mut drafts {
         let repeats = *keys.entry(finding.key.clone()).and_modify(|count| *count += 1).or_insert(1);

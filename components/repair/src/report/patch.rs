@@ -82,14 +82,15 @@ impl<'a> Source<'a> {
         &self.text[self.starts[line]..self.starts[line + 1]]
     }
 
+    pub fn line_at(&self, offset: u32) -> usize {
+        (self.starts.partition_point(|&start| start <= offset as usize) - 1).min(self.lines().saturating_sub(1))
+    }
+
     pub fn changes(&self, edits: &[Edit]) -> Vec<Change> {
-        let line_at = |offset: u32| {
-            (self.starts.partition_point(|&start| start <= offset as usize) - 1).min(self.lines().saturating_sub(1))
-        };
-        let groups = edits.chunk_by(|a, b| line_at(b.start) <= line_at(a.end));
+        let groups = edits.chunk_by(|a, b| self.line_at(b.start) <= self.line_at(a.end));
         let changes = groups.map(|group| {
             let last = &group[group.len() - 1];
-            let mut old = line_at(group[0].start)..(line_at(last.end) + 1).min(self.lines());
+            let mut old = self.line_at(group[0].start)..(self.line_at(last.end) + 1).min(self.lines());
             let replaced = splice(self.text, self.starts[old.start]..self.starts[old.end], group);
             let mut new: Vec<&str> = replaced.split_inclusive('\n').collect();
             while !old.is_empty() && new.pop_if(|line| *line == self.line(old.end - 1)).is_some() {

@@ -39,6 +39,9 @@ struct SavedScreen {
 struct SavedConnection {
     from: String,
     to: Option<String>,
+    /// The page beneath, where `from` is a menu or dialog.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    over: Option<String>,
     /// For the reader only.
     #[serde(default)]
     note: String,
@@ -73,11 +76,12 @@ pub fn save(model: &AppModel) -> String {
         start: screen.start,
         observations: screen.observations.iter().copied().map(name).collect(),
     });
-    let connections = model.connections().map(|Connection { source, action, destination, observed }| {
+    let connections = model.connections().map(|Connection { source, action, destination, over, observed }| {
         let screen = &model.observations[*source].screen;
         SavedConnection {
             from: screen_name(*source),
             to: destination.map(screen_name),
+            over: over.map(screen_name),
             note: action.describe(screen),
             action: WrittenAction::of(action, screen),
             observed: observed.then(|| Observed { from: name(*source), to: destination.map(name) }),
@@ -142,7 +146,7 @@ pub fn read(file: &FileName, text: &str, recording: &mut Recording) -> Result<()
         }
     }
 
-    for (number, SavedConnection { from, to, action, observed, .. }) in (1..).zip(&model.connections) {
+    for (number, SavedConnection { from, to, over, action, observed, .. }) in (1..).zip(&model.connections) {
         let members = |name: &String| {
             screens.get(name.as_str()).ok_or_else(|| about(name, format!("there is no screen named {name:?}")))
         };
@@ -157,7 +161,8 @@ pub fn read(file: &FileName, text: &str, recording: &mut Recording) -> Result<()
         let (source, action) = attempts.min_by_key(|(_, action)| action.is_err()).expect("a screen has observations");
         let action = action.map_err(|why| Fault::new(format!("connection {number}, from {from:?}: {why}")))?;
         let observed = seen_source == Some(source) && destination == seen_destination;
-        recording.connections.push(Connection { source, action, destination, observed });
+        let over = over.as_ref().map(members).transpose()?.map(|all| all[0]);
+        recording.connections.push(Connection { source, action, destination, over, observed });
     }
     Ok(())
 }

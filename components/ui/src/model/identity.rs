@@ -92,9 +92,9 @@ pub fn group(observations: &[Observation], named: Vec<(String, Vec<usize>)>) -> 
 /// The text that heads the screen: the first near the top of its window that is neither a row nor a button.
 pub fn title(screen: &Screen) -> Option<usize> {
     let window = screen.elements().first()?.bounds;
-    let is_small = screen.source().is_some() && window.y > 0 && window.x > 0;
+
     let top = if screen.source().is_some() { window.y } else { 0 };
-    let limit = f64::from(top) + f64::from(screen.height - top) * if is_small { 0.6 } else { TITLE_BAND };
+    let limit = f64::from(top) + f64::from(screen.height - top) * if screen.is_overlay() { 0.6 } else { TITLE_BAND };
     (0..screen.elements().len()).find(|&index| {
         let element = &screen[index];
         let is_label = element.visible && !element.is_input() && !element.clickable;

@@ -49,6 +49,8 @@ pub struct Connection {
     pub action: Action,
     /// None where the result was not seen.
     pub destination: Option<usize>,
+    /// For a source that is an overlay: an observation of the page beneath it, where that is known.
+    pub over: Option<usize>,
     /// False where a user added it.
     pub observed: bool,
 }
@@ -94,7 +96,8 @@ impl AppModel {
         let mut model = Self { observations, graph, screen_of, control_keys, runs: walk::Runs::default() };
 
         let mut known = FxHashSet::default();
-        for connection in runs.iter().flat_map(Run::connections).chain(connections) {
+        let observed: Vec<Connection> = runs.iter().flat_map(|run| run.connections(&model)).collect();
+        for connection in observed.into_iter().chain(connections) {
             if known.insert(connection.clone()) {
                 let from = model.screen_of(connection.source);
                 let to = connection.destination.map_or(unseen, |destination| model.screen_of(destination));
@@ -157,10 +160,21 @@ impl AppModel {
 }
 
 impl Run {
-    fn connections(&self) -> impl Iterator<Item = Connection> + '_ {
-        self.steps.iter().enumerate().filter_map(|(index, (source, action))| {
+    fn connections<'a>(&'a self, model: &'a AppModel) -> impl Iterator<Item = Connection> + 'a {
+        let mut page = None;
+        self.steps.iter().enumerate().filter_map(move |(index, &(source, ref action))| {
+            let is_overlay = model.view(source).is_overlay();
+            if !is_overlay {
+                page = Some(model.screen(model.screen_of(source)).observations[0]);
+            }
             let destination = self.steps.get(index + 1).map(|(next, _)| *next);
-            Some(Connection { source: *source, action: action.clone()?, destination, observed: true })
+            Some(Connection {
+                source,
+                action: action.clone()?,
+                destination,
+                over: page.filter(|_| is_overlay),
+                observed: true,
+            })
         })
     }
 }

@@ -1,7 +1,7 @@
 //! Following actions through the model.
 //!
 //! One dialog or menu can serve several flows, so where an action leads may depend on the way there. A position
-//! therefore remembers how far it has kept to a recorded run, and what those runs did next comes first.
+//! therefore remembers how far it has kept to a recorded run, and which page lies beneath an overlay.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -13,6 +13,8 @@ pub struct Position {
     pub observation: usize,
     /// The point in the recorded runs that the same actions reach from launch.
     moment: Option<u32>,
+    /// For an overlay, the page beneath it.
+    over: Option<usize>,
 }
 
 /// A known way to leave a position.
@@ -39,7 +41,7 @@ pub struct Runs {
 impl Position {
     /// A position reached in no known way.
     pub fn at(observation: usize) -> Self {
-        Self { observation, moment: None }
+        Self { observation, moment: None, over: None }
     }
 
     /// The same point in the run, seen in another observation of the screen.
@@ -55,7 +57,7 @@ impl Runs {
         let mut enter = |known: &mut Vec<Position>, observation: usize| {
             let same = known.iter().find(|it| model.screen_of(it.observation) == model.screen_of(observation));
             same.copied().unwrap_or_else(|| {
-                known.push(Position { observation, moment: moments.next() });
+                known.push(Position { observation, moment: moments.next(), over: None });
                 known[known.len() - 1]
             })
         };
@@ -101,20 +103,39 @@ impl AppModel {
     /// Where the action is known to lead: one position for each screen, and none if its result was not seen.
     pub fn follow(&self, from: Position, action: &Action) -> Vec<Position> {
         let key = self.action_key(from.observation, action);
-        let connections = self.exits(from).iter().find(|(known, _)| *known == key);
-        let mut connections: Vec<&Connection> = connections.iter().flat_map(|(_, all)| all).collect();
+        let connections = self.exits(from).iter().find(|(known, _)| *known == key).map_or(&[][..], |(_, all)| all);
         let recorded = from.moment.and_then(|moment| self.runs.results.get(&(moment, key)));
-        if let Some(results) = recorded.filter(|_| connections.iter().all(|connection| connection.observed)) {
-            return results.clone();
+        let mut results = match recorded.filter(|_| connections.iter().all(|connection| connection.observed)) {
+            Some(results) => results.clone(),
+            None => self.generalise(from, connections),
+        };
+        let page = if self.view(from.observation).is_overlay() { from.over } else { Some(from.observation) };
+        for result in results.iter_mut().filter(|result| self.view(result.observation).is_overlay()) {
+            result.over = page;
         }
-        connections.sort_by_key(|connection| connection.source != from.observation);
-        let mut destinations: Vec<Position> = Vec::new();
-        for destination in connections.iter().filter_map(|connection| connection.destination) {
-            if destinations.iter().all(|known| self.screen_of(known.observation) != self.screen_of(destination)) {
-                destinations.push(Position::at(destination));
+        results
+    }
+
+    /// Where an action leads when no run took it at this point, judged by where it led at others.
+    fn generalise(&self, from: Position, connections: &[Connection]) -> Vec<Position> {
+        let screen = |observation: Option<usize>| observation.map(|observation| self.screen_of(observation));
+        let applies =
+            |it: &&Connection| it.over.is_none() || from.over.is_none() || screen(it.over) == screen(from.over);
+        let mut fitting: Vec<&Connection> = connections.iter().filter(applies).collect();
+        if fitting.is_empty() {
+            // An overlay that closed over other pages closes over this one. Where else it leads is not known.
+            let closes =
+                !connections.is_empty() && connections.iter().all(|it| screen(it.destination) == screen(it.over));
+            return from.over.filter(|_| closes).map(Position::at).into_iter().collect();
+        }
+        fitting.sort_by_key(|connection| connection.source != from.observation);
+        let mut results: Vec<Position> = Vec::new();
+        for destination in fitting.iter().filter_map(|connection| connection.destination) {
+            if results.iter().all(|known| self.screen_of(known.observation) != self.screen_of(destination)) {
+                results.push(Position::at(destination));
             }
         }
-        destinations
+        results
     }
 
     /// Every tap, long press, key and swipe that can be taken here and whose result was seen.

@@ -2,7 +2,7 @@
 
 use tapmend_types::changes::Confidence;
 use tapmend_ui::Screen;
-use tapmend_ui::model::title;
+
 use tapmend_ui::risk::{answer, risk};
 
 use super::{Attempt, Landing, RELOCATE, control_caption, shows_wording};
@@ -38,13 +38,13 @@ impl Attempt<'_> {
             return same_control || names_it || !is_overruled;
         }
         // The matcher sees no counterpart. That is so for a row or a label with other data, which is no break.
-        let is_row_of_data = after.row_of(found.element).is_some() && title(after).is_some();
+
         let is_command = |screen, element| answer(screen, element).is_some() || risk(screen, element).is_some();
         let is_repurposed = is_command(before, self.old.element) || is_command(after, found.element);
         !self.locator.wording().is_empty()
             || !acts(self.kind())
             || (has_own_id() && before.row_of(self.old.element).is_none() && !is_repurposed)
-            || (is_row_of_data && !is_repurposed && self.leads_alike(found) != Some(false))
+            || (is_row_of_data(after, found.element) && !is_repurposed && self.leads_alike(found) != Some(false))
     }
 
     pub(super) fn matched(&self, found: Option<Spot>) -> Option<Landing> {
@@ -73,7 +73,7 @@ impl Attempt<'_> {
         // A locator that picks a row by position may mean just that, whatever the row says.
         let may_mean_position = found.is_some_and(|found| {
             let view = self.apps.new.view(found.observation);
-            view.row_of(found.element).is_some() && title(view).is_some() && self.leads_alike(found) != Some(false)
+            is_row_of_data(view, found.element) && self.leads_alike(found) != Some(false)
         });
         let is_sure = is_firm && leads_alike != Some(false) && !may_mean_position && self.footing() != Footing::Guessed;
         let runner_up = matched.others.first().map(|other| other.element);
@@ -103,4 +103,9 @@ impl Attempt<'_> {
                 && matched.best.is_some_and(|best| after.tap_owner(best.element) == after.tap_owner(to.element))
         })
     }
+}
+
+/// The rows of a menu or dialog are commands, while those of a page may be the user's data.
+fn is_row_of_data(screen: &Screen, element: usize) -> bool {
+    screen.row_of(element).is_some() && !screen.is_overlay()
 }
