@@ -40,12 +40,16 @@ impl Element {
         self.password
             || self.class == "XCUIElementTypeTextView"
             || self.class == "input"
-            || ["EditText", "AutoCompleteTextView", "TextField", "SearchField"].iter().any(|end| self.class.ends_with(end))
+            || ["EditText", "AutoCompleteTextView", "TextField", "SearchField"]
+                .iter()
+                .any(|end| self.class.ends_with(end))
     }
 
     /// Whether its children are rows that take taps without being marked clickable.
     pub fn is_list(&self) -> bool {
-        ["ListView", "RecyclerView", "GridView", "CollectionView", "XCUIElementTypeTable"].iter().any(|end| self.class.ends_with(end))
+        ["ListView", "RecyclerView", "GridView", "CollectionView", "XCUIElementTypeTable"]
+            .iter()
+            .any(|end| self.class.ends_with(end))
     }
 
     /// The words that a person would call it by. Never a password.

@@ -34,11 +34,22 @@ impl Screen {
             }
         }
         let is_list: Vec<bool> = elements.iter().map(Element::is_list).collect();
- let is_row = elements.iter().map(|element| element.parent.is_some_and(|parent| is_list[parent as usize])).collect();
- let roots = || elements.iter().filter(|element| element.parent.is_none()).map(|element| element.bounds);
+        let is_row =
+            elements.iter().map(|element| element.parent.is_some_and(|parent| is_list[parent as usize])).collect();
+        let roots = || elements.iter().filter(|element| element.parent.is_none()).map(|element| element.bounds);
         let width = roots().map(|bounds| bounds.right()).max().unwrap_or(0).max(1);
         let height = roots().map(|bounds| bounds.bottom()).max().unwrap_or(0).max(1);
-        Self { platform, package, width, height, elements, subtree_ends, is_row, source: None, attributes: OnceLock::new() }
+        Self {
+            platform,
+            package,
+            width,
+            height,
+            elements,
+            subtree_ends,
+            is_row,
+            source: None,
+            attributes: OnceLock::new(),
+        }
     }
 
     pub fn elements(&self) -> &[Element] {
