@@ -10,7 +10,7 @@ use tapmend_ui::locator::LocatorError;
 
 pub fn inventory(suite: &Suite) -> Inventory {
     let mut uses = vec![BTreeSet::new(); suite.targets.len()];
-    for step in suite.tests.iter().flat_map(|test| &test.steps) {
+    for step in suite.tests.iter().flat_map(|test| &test.steps).chain(&suite.unreached) {
         if let (Some(target), Some(call)) = (step.target, step.calls.last()) {
             uses[target.0].insert(*call);
         }

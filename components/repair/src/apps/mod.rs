@@ -102,7 +102,9 @@ impl<'a> Apps<'a> {
         let owner = after.tap_owner(new.element);
         let matches = self.matches(old, new.observation);
         let claims = matches.iter().enumerate().filter_map(|(element, found)| Some((element, found.best?)));
-        let claims = claims.filter(|(_, best)| after.tap_owner(best.element) == owner);
+        // A label that became a button is a new control.
+        let could_be = |element: usize| before.takes_taps(before.tap_owner(element)) || !after.takes_taps(owner);
+        let claims = claims.filter(|(element, best)| after.tap_owner(best.element) == owner && could_be(*element));
         claims.max_by(|a, b| a.1.probability.total_cmp(&b.1.probability)).map(|(element, _)| before.tap_owner(element))
     }
 

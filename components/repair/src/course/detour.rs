@@ -3,7 +3,7 @@
 use tapmend_matching::phrase_similarity;
 use tapmend_script::Kind;
 use tapmend_types::changes::Confidence;
-use tapmend_ui::model::{Move, Position};
+use tapmend_ui::model::{Move, Position, title};
 use tapmend_ui::risk::{confirmed_risk, risk};
 use tapmend_ui::{Action, Screen};
 
@@ -60,7 +60,7 @@ pub fn drop_cost(trip: &Trip, step: usize, at: Position, is_first: bool) -> Opti
     if !can_go || is_checked || apps.old.screen_of(result) == apps.old.screen_of(past.observation) {
         return None;
     }
-    if roles::reveals(deed.screen, &deed.action) {
+    if is_opener(trip, step) {
         return Some(DROP_OPENER);
     }
 
@@ -75,8 +75,19 @@ pub fn drop_cost(trip: &Trip, step: usize, at: Position, is_first: bool) -> Opti
     (only_navigates || (is_past_it && (was_answer || was_dismissal))).then_some(DROP_STEP)
 }
 
+/// Whether the step only showed more controls. An icon without a name is judged by what it did.
 pub fn is_opener(trip: &Trip, step: usize) -> bool {
-    Deed::of(trip, step).is_some_and(|deed| roles::reveals(deed.screen, &deed.action))
+    Deed::of(trip, step).is_some_and(|deed| {
+        let heading = |screen: &Screen| title(screen).map(|title| screen[title].text.clone());
+        let result = trip.old_result(step).filter(|_| trip.led_onward(step)).map(|it| trip.context.apps.old.view(it));
+        let showed_more = |result: &Screen| {
+            heading(result).is_some()
+                && heading(result) == heading(deed.screen)
+                && result.elements().len() > deed.screen.elements().len()
+        };
+        let is_nameless = deed.action.element().is_some() && deed.caption().is_empty() && !deed.is_risky();
+        roles::reveals(deed.screen, &deed.action) || (is_nameless && result.is_some_and(showed_more))
+    })
 }
 
 /// The cost of inserting `way` before `step`, if it keeps the test's meaning. `is_first` says that the test's own

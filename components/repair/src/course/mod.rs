@@ -74,8 +74,8 @@ pub enum Basis {
     Moved,
     /// Unlike the old element, but the one way to the same screen.
     Destination,
-    /// Unlike the old element, but the one way to give a dialog the same answer.
-    Answer,
+    /// Unlike the old element, but it plays the same part, as these words say.
+    Role(&'static str),
     Chosen,
 }
 

@@ -1,5 +1,6 @@
 //! Finds the line at which steps can be inserted or removed without disturbing a test that does not need it.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 
 use rustc_hash::FxHashMap;
@@ -16,7 +17,7 @@ pub struct Placer<'a> {
     /// What must be inserted before a step, as a number that is equal for equal insertions.
     wishes: FxHashMap<StepRef, usize>,
     insertions: FxHashMap<(CallId, Side, usize), Option<Edit>>,
-    removals: FxHashMap<CallId, Option<Edit>>,
+    needless: FxHashMap<CallId, bool>,
 }
 
 impl<'a> Placer<'a> {
@@ -37,7 +38,7 @@ impl<'a> Placer<'a> {
                 }
             }
         }
-        Self { job, runs, wishes, insertions: FxHashMap::default(), removals: FxHashMap::default() }
+        Self { job, runs, wishes, insertions: FxHashMap::default(), needless: FxHashMap::default() }
     }
 
     /// Inserts beside a step, in the innermost keyword whose every use needs the same.
@@ -59,17 +60,19 @@ impl<'a> Placer<'a> {
         })
     }
 
-    /// Removes the outermost call that runs only dropped steps, so that no keyword is left empty.
-    pub fn remove(&mut self, dropped: StepRef) -> Option<Edit> {
+    /// Removes each step by the outermost call that runs only dropped steps, so that no keyword is left empty.
+    pub fn remove(&mut self, dropped: impl Iterator<Item = StepRef>) -> Option<Vec<Edit>> {
         let job = self.job;
-        job.step(dropped).calls.iter().find_map(|&call| {
-            let edit = self.removals.entry(call).or_insert_with(|| {
+        let mut is_needless = |call: &CallId| {
+            *self.needless.entry(*call).or_insert_with(|| {
                 let mut steps = self.runs[call.0]
                     .iter()
                     .flat_map(|(test, run)| run.clone().map(|step| StepRef { test: *test, step }));
-                steps.all(|at| matches!(job.fate(at), Fate::Dropped)).then(|| job.suite.remove(call)).flatten()
-            });
-            edit.clone()
-        })
+                steps.all(|at| matches!(job.fate(at), Fate::Dropped))
+            })
+        };
+        let outermost = |at: StepRef| job.step(at).calls.iter().copied().find(&mut is_needless);
+        let calls: BTreeSet<CallId> = dropped.map(outermost).collect::<Option<_>>()?;
+        job.suite.remove_all(&Vec::from_iter(calls))
     }
 }

@@ -1,7 +1,7 @@
 //! Changes a locator where it is defined, if that is right for every use, and otherwise where it is used.
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use tapmend_script::{Kind, Rewrite, TargetId};
+use tapmend_script::{Kind, Rewrite, Step, TargetId};
 use tapmend_types::changes::Confidence;
 use tapmend_types::files::Edit;
 use tapmend_types::findings::{Cause, Finding};
@@ -19,6 +19,8 @@ struct Planner<'a> {
     job: &'a Job<'a>,
     /// The steps that use each target.
     uses: Vec<Vec<StepRef>>,
+    /// The steps that use each target but that no test runs.
+    unreached: FxHashMap<TargetId, Vec<&'a Step>>,
     /// Steps whose locator is already changed, or found to be unchangeable.
     settled: FxHashSet<StepRef>,
     /// The byte ranges already edited in each file.
@@ -40,7 +42,11 @@ pub fn drafts(job: &Job) -> Vec<Draft> {
             uses[target.0].push(at);
         }
     }
-    let mut planner = Planner { job, uses, settled: FxHashSet::default(), taken: FxHashMap::default() };
+    let mut unreached: FxHashMap<TargetId, Vec<&Step>> = FxHashMap::default();
+    for (target, step) in job.suite.unreached.iter().filter_map(|step| Some((step.target?, step))) {
+        unreached.entry(target).or_default().push(step);
+    }
+    let mut planner = Planner { job, uses, unreached, settled: FxHashSet::default(), taken: FxHashMap::default() };
     // An action leads, so that its guards follow it.
     let mut broken: Vec<StepRef> = job.steps().filter(|&at| needs_edit(job, at)).collect();
     broken.sort_by_key(|&at| !acts(&job.step(at).kind));
@@ -103,10 +109,9 @@ impl Planner<'_> {
             })
         });
         let with = |locator: &Locator, at_call: bool| {
-            let is_wanted =
-                |rewrite: &Rewrite| rewrite.only_through.map_or(!at_call, |call| at_call && step.calls.contains(&call));
-            let mut rewrites = job.suite.rewrites(target, locator).into_iter().filter(is_wanted);
-            rewrites.find_map(|rewrite| self.verify(lead, locator, rewrite))
+            let rewrites = job.suite.rewrites_through(target, locator, if at_call { &step.calls } else { &[] });
+            let mut wanted = rewrites.into_iter().filter(|rewrite| rewrite.only_through.is_some() == at_call);
+            wanted.find_map(|rewrite| self.verify(lead, locator, rewrite))
         };
         let shared = candidates.iter().take(TRIED_FOR_A_DEFINITION).find_map(|locator| with(locator, false));
         shared.or_else(|| candidates.iter().find_map(|locator| with(locator, true).or_else(|| with(locator, false))))
@@ -126,9 +131,15 @@ impl Planner<'_> {
             Plan { locator: locator.clone(), edits: rewrite.edits, touched: Vec::new(), has_unchecked_uses: false };
         for (target, becomes) in &rewrite.effects {
             let mut judge = Judge::new(job, &job.suite.targets[target.0].locator, becomes);
-            let is_reached =
-                |at: &&StepRef| rewrite.only_through.is_none_or(|call| job.step(**at).calls.contains(&call));
-            for &at in self.uses[target.0].iter().filter(is_reached) {
+            let is_changed = |step: &Step| rewrite.only_through.is_none_or(|call| step.calls.contains(&call));
+            for step in self.unreached.get(target).into_iter().flatten().filter(|step| is_changed(step)) {
+                if step.pinned || judge.changes_expectation(&step.kind, step.kind == Kind::Wait) {
+                    return None;
+                }
+                // The same value in an unused keyword is taken to mean the same element. Another value is anyone's guess.
+                plan.has_unchecked_uses |= judge.becomes != Some(locator);
+            }
+            for &at in self.uses[target.0].iter().filter(|at| is_changed(job.step(**at))) {
                 if self.settled.contains(&at) || job.step(at).pinned {
                     return None;
                 }
@@ -169,13 +180,15 @@ impl<'a> Judge<'a> {
         }
     }
 
+    fn changes_expectation(&self, kind: &Kind, is_guard: bool) -> bool {
+        // More words in a check of absence would let more screens pass it.
+        (expects_words(kind, is_guard) && !self.keeps_wording) || (*kind == Kind::CheckAbsent && self.adds_wording)
+    }
+
     /// None where no evidence covers the step.
     fn holds(&mut self, at: StepRef) -> Option<bool> {
         let (job, kind) = (self.job, &self.job.step(at).kind);
-        let expects_words =
-            matches!(kind, Kind::Check | Kind::CheckAbsent) || (*kind == Kind::Wait && !job.is_guard(at));
-        // More words in a check of absence would let more screens pass it.
-        if (expects_words && !self.keeps_wording) || (*kind == Kind::CheckAbsent && self.adds_wording) {
+        if self.changes_expectation(kind, job.is_guard(at)) {
             return Some(false);
         }
         if matches!(job.fate(at), Fate::Dropped) {
@@ -187,12 +200,18 @@ impl<'a> Judge<'a> {
         let found = self.found.entry(observation).or_insert_with(|| locator.find(view).unwrap_or_default());
         Some(match (job.fate(at).spot(), found.first()) {
             (Some(wanted), _) if locator.strategy == Strategy::PageText => found.contains(&wanted.element),
-            (Some(wanted), Some(&first)) if expects_words || *kind == Kind::Type => first == wanted.element,
+            (Some(wanted), Some(&first)) if expects_words(kind, job.is_guard(at)) || *kind == Kind::Type => {
+                first == wanted.element
+            }
             (Some(wanted), Some(&first)) => view.tap_owner(first) == view.tap_owner(wanted.element),
             // A step that is lost stays red, and an absent element stays absent.
             (wanted, first) => wanted.is_none() && first.is_none(),
         })
     }
+}
+
+fn expects_words(kind: &Kind, is_guard: bool) -> bool {
+    matches!(kind, Kind::Check | Kind::CheckAbsent) || (*kind == Kind::Wait && !is_guard)
 }
 
 fn is_same_old_element(job: &Job, a: StepRef, b: StepRef) -> bool {
@@ -226,7 +245,7 @@ fn describe(job: &Job, at: StepRef, relocation: &Relocation) -> Finding {
     let mut reason = match relocation.basis {
         Basis::Chosen => "you chose this element".to_owned(),
         Basis::Destination => format!("it is the one control here that leads to the same screen; {likeness}"),
-        Basis::Answer => format!("it is the one new control here that gives the same answer; {likeness}"),
+        Basis::Role(role) => format!("{role}; {likeness}"),
         Basis::Matched | Basis::Moved => likeness,
     };
     reason += match (relocation.basis, relocation.leads_alike) {

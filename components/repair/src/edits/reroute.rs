@@ -128,8 +128,7 @@ pub fn new_steps<'a>(
 impl Need<'_> {
     fn place(&self, job: &Job, placer: &mut Placer, steps: &[NewStep]) -> Option<Vec<Edit>> {
         let at = |step| StepRef { test: self.test, step };
-        let mut edits: Vec<Edit> =
-            (self.span.0..self.span.1).map(|step| placer.remove(at(step))).collect::<Option<_>>()?;
+        let mut edits = placer.remove((self.span.0..self.span.1).map(at))?;
         if !steps.is_empty() {
             let after = self.span.0.checked_sub(1).map(|step| (step, Side::After));
             let before =

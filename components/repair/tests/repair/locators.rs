@@ -1,7 +1,7 @@
 use tapmend_types::findings::{Cause, Verdict};
 
-use crate::SURE;
 use crate::fixture::{App, options, repair, test};
+use crate::{REVIEW, SURE};
 
 const NOTES: App = App("
     home: Notes | Add note#add > editor | Search#search | ~No notes yet#empty
@@ -144,4 +144,14 @@ fn no_finding_shows_a_password() {
     let shown = format!("{:?}{:?}", result.report.findings, result.report.notices);
     assert!(shown.contains("+    Input Password    id=secret_field"), "{shown}");
     assert!(!shown.contains("hunter2") && !shown.contains("swordfish"), "{shown}");
+}
+
+#[test]
+fn the_one_changed_entry_of_a_menu_is_offered_only_while_nothing_speaks_against_it() {
+    let app = |entry| format!("home: Notes | @More options > menu\nmenu: menu | Sort | Help | About | {entry}");
+    let suite = test(&["Click Element    accessibility_id=More options", "Click Text    Tidy up"]);
+    let findings = |old, new| repair(&suite, App(&app(old)), App(&app(new)), &options(true)).findings();
+    assert_eq!(findings("Tidy up", "Organise"), [(Cause::LocatorChanged, REVIEW)]);
+    assert_eq!(findings("Tidy up", "Delete"), [(Cause::ElementGone, None)]);
+    assert_eq!(findings("Tidy up > home", "Organise > home"), [(Cause::ElementGone, None)]);
 }

@@ -1,7 +1,9 @@
 //! A step on its own screen: whether its locator still finds its element, and if not, what that element became.
 
+use tapmend_matching::phrase_similarity;
 use tapmend_types::changes::Confidence;
 use tapmend_ui::Screen;
+use tapmend_ui::model::stable_wording;
 
 use tapmend_ui::risk::{answer, risk};
 
@@ -11,6 +13,9 @@ use crate::course::{Basis, Fate, Footing, Relocation, acts};
 
 /// A match this likely becomes sure when it alone leads where the old element led.
 const SURE_WITH_DESTINATION: f32 = 0.7;
+
+const LEAST_NAMELESS: f32 = 0.8;
+const SYNONYMOUS: f32 = 0.75;
 
 impl Attempt<'_> {
     /// Whether what the locator finds on the step's own screen is the element that it used to find.
@@ -65,21 +70,40 @@ impl Attempt<'_> {
 
         let leads_alike = self.leads_alike(to);
         let is_confirmed = leads_alike == Some(true) && self.trip.led_onward(self.step);
+        if matched.confidence == Confidence::Review && !is_confirmed && self.is_mere_guess(to, best.probability) {
+            return None;
+        }
         let is_firm = matched.confidence == Confidence::Sure
             || (is_confirmed
                 && best.probability >= SURE_WITH_DESTINATION
                 && self.is_only_way(to)
                 && !self.is_merged(to));
-        // A locator that picks a row by position may mean just that, whatever the row says.
+        // A locator that picks a row by position may mean just that, above all the first row, whatever it says.
         let may_mean_position = found.is_some_and(|found| {
             let view = self.apps.new.view(found.observation);
-            is_row_of_data(view, found.element) && self.leads_alike(found) != Some(false)
+            let is_first = view.row_of(found.element).is_some_and(|row| view.parent(row) == row.checked_sub(1));
+            is_row_of_data(view, found.element) && self.leads_alike(found).unwrap_or(is_first)
         });
         let is_sure = is_firm && leads_alike != Some(false) && !may_mean_position && self.footing() != Footing::Guessed;
         let runner_up = matched.others.first().map(|other| other.element);
         let relocation = Relocation { runner_up, leads_alike, ..self.relocation(to, Basis::Matched, is_sure, found) };
         let doubt = -best.probability.ln() * if is_confirmed { 0.5 } else { 1.0 };
         Some(Landing { cost: RELOCATE + doubt, fate: Fate::Relocated(relocation) })
+    }
+
+    /// Whether a doubtful match is not worth even a review: a nameless element that only stands in the right place,
+    /// or one option of a choice for another that shares a word with it.
+    fn is_mere_guess(&self, to: Spot, probability: f32) -> bool {
+        let (before, after) = (self.apps.old.view(self.old.observation), self.apps.new.view(to.observation));
+        let [was, now] =
+            [control_caption(before, self.old.element), control_caption(after, to.element)].map(stable_wording);
+        let old = &before[self.old.element];
+        if was.is_empty() && old.id.is_empty() {
+            return probability < LEAST_NAMELESS;
+        }
+        let lacks_a_word = |text: &str, of: &str| of.split(' ').any(|word| !text.split(' ').any(|it| it == word));
+        let is_option = ["RadioButton", "CheckedTextView"].contains(&old.short_class()) && before.is_overlay();
+        is_option && lacks_a_word(&now, &was) && lacks_a_word(&was, &now) && phrase_similarity(&was, &now) < SYNONYMOUS
     }
 
     /// Whether no other control here was seen to lead where the step used to.

@@ -70,8 +70,8 @@ impl<'a> Attempt<'a> {
             landings.retain(|landing| matches!(landing.fate, Fate::Works { .. }));
         } else if matches!(step.kind, Kind::Tap | Kind::LongPress) && !step.optional {
             landings.extend(self.by_destination(found));
-            if self.on_own_screen && landings.is_empty() {
-                landings.extend(self.by_answer(found));
+            if landings.is_empty() {
+                landings.extend(self.by_role(found, approach));
             }
         }
         if let Some(found) = found.filter(|_| approach == Approach::Direct) {

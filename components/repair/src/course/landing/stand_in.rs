@@ -10,7 +10,8 @@ use crate::course::{Basis, Fate, Footing, Relocation, action_of};
 use crate::roles;
 
 const BY_DESTINATION: f32 = 1.5;
-const BY_ANSWER: f32 = 1.5;
+const BY_ROLE: f32 = 1.8;
+const LEAST_ENTRIES_KEPT: usize = 3;
 const LEAST_MOVED: f32 = 0.3;
 /// Enough where the element's neighbours moved to the same screen.
 const LEAST_MOVED_IN_COMPANY: f32 = 0.1;
@@ -78,21 +79,63 @@ impl Attempt<'_> {
         captions.any(|caption| after.elements().iter().any(|element| element.caption().eq_ignore_ascii_case(caption)))
     }
 
-    /// The one new control that gives the dialog the same answer, as when "OK" becomes "Save".
-    pub(super) fn by_answer(&self, found: Option<Spot>) -> Option<Landing> {
-        let (before, after) = (self.apps.old.view(self.old.observation), self.apps.new.view(self.at.observation));
-        let given = answer(before, self.old.element)?;
-        let spot = |element| Spot { observation: self.at.observation, element };
-        let mut alike = (0..after.elements().len()).filter(|&control| {
-            after.takes_taps(control)
-                && roles::dialog_answer(after, control) == Some(given)
-                && risk(after, control) == risk(before, self.old.element)
-                && self.apps.origin_of_control(self.old.observation, spot(control)).is_none()
-        });
-        let to = spot(alike.next().filter(|_| alike.next().is_none())?);
+    /// A control that shares nothing with the old one but the part it plays. The last resort, and never sure.
+    pub(super) fn by_role(&self, found: Option<Spot>, approach: Approach) -> Option<Landing> {
+        let (element, role) = match (self.on_own_screen, approach) {
+            (true, _) => self.same_answer().or_else(|| self.only_new_entry()),
+            (false, Approach::ByMenu) => self.floating_button(),
+            (false, _) => None,
+        }?;
+        let to = Spot { observation: self.at.observation, element };
+        let same_risk = risk(self.apps.old.view(self.old.observation), self.old.element)
+            == risk(self.apps.new.view(to.observation), element);
         let leads_alike = self.leads_alike(to);
-        let relocation = Relocation { leads_alike, ..self.relocation(to, Basis::Answer, false, found) };
-        (leads_alike != Some(false)).then_some(Landing { cost: BY_ANSWER, fate: Fate::Relocated(relocation) })
+        let relocation = Relocation { leads_alike, ..self.relocation(to, Basis::Role(role), false, found) };
+        (same_risk && leads_alike != Some(false))
+            .then_some(Landing { cost: BY_ROLE, fate: Fate::Relocated(relocation) })
+    }
+
+    /// As when a dialog's "OK" becomes "Save".
+    fn same_answer(&self) -> Option<(usize, &'static str)> {
+        let given = answer(self.apps.old.view(self.old.observation), self.old.element)?;
+        let after = self.apps.new.view(self.at.observation);
+        let alike = self.unclaimed_controls().filter(|&control| roles::dialog_answer(after, control) == Some(given));
+        Some((only(alike)?, "it is the one new control here that gives the same answer"))
+    }
+
+    /// A menu that kept all its other entries. Where the step's result was seen, that decides instead.
+    fn only_new_entry(&self) -> Option<(usize, &'static str)> {
+        let (before, after) = (self.apps.old.view(self.old.observation), self.apps.new.view(self.at.observation));
+        let row = before.row_of(self.old.element).filter(|_| before.is_overlay() && title(before).is_none())?;
+        let is_option = before.subtree(row).any(|part| before[part].checkable);
+        if is_option || self.trip.old_result(self.step).is_some() {
+            return None;
+        }
+        let entry = only(self.unclaimed_controls()).filter(|&entry| !after.caption(entry).is_empty())?;
+        let [was, now] = [(before, row), (after, entry)]
+            .map(|(screen, row)| screen.children(screen.parent(row)).collect::<Vec<_>>());
+        let place = |rows: &[usize], row| rows.iter().position(|it| *it == row);
+        let is_replaced =
+            was.len() == now.len() && was.len() > LEAST_ENTRIES_KEPT && place(&was, row) == place(&now, entry);
+        is_replaced.then_some((entry, "it is the one entry of this menu that changed, and has the same place"))
+    }
+
+    /// By Android's convention, a page's floating button adds an item.
+    fn floating_button(&self) -> Option<(usize, &'static str)> {
+        let (before, after) = (self.apps.old.view(self.old.observation), self.apps.new.view(self.at.observation));
+        let is_floating =
+            |&control: &usize| roles::is_floating_button(&after[control]) && after.caption(control).is_empty();
+        let button = only((0..after.elements().len()).filter(is_floating))?;
+        roles::adds(control_caption(before, self.old.element))
+            .then_some((button, "it is this page's floating button, which usually adds"))
+    }
+
+    fn unclaimed_controls(&self) -> impl Iterator<Item = usize> {
+        let (after, observation) = (self.apps.new.view(self.at.observation), self.at.observation);
+        (0..after.elements().len()).filter(move |&element| {
+            after.takes_taps(element)
+                && self.apps.origin_of_control(self.old.observation, Spot { observation, element }).is_none()
+        })
     }
 
     /// CHATEM's replacement: another control that leads to the same screen. It holds only for a step that does
@@ -101,8 +144,7 @@ impl Attempt<'_> {
         let result = self.trip.old_result(self.step).filter(|_| self.trip.led_onward(self.step))?;
         let (before, after) = (self.apps.old.view(self.old.observation), self.apps.new.view(self.at.observation));
         let moves = self.apps.new.moves(self.at);
-        let mut ways = moves.iter().filter(|it| self.apps.corresponds(result, it.destination.observation));
-        let way = ways.next().filter(|_| ways.next().is_none())?;
+        let way = only(moves.iter().filter(|it| self.apps.corresponds(result, it.destination.observation)))?;
         let element =
             way.action.element().filter(|&it| action_of(self.kind(), Some(it)).as_ref() == Some(&way.action))?;
         let to = Spot { observation: self.at.observation, element };
@@ -121,4 +163,8 @@ impl Attempt<'_> {
             Relocation { leads_alike: Some(true), ..self.relocation(to, Basis::Destination, false, found) };
         Some(Landing { cost: BY_DESTINATION, fate: Fate::Relocated(relocation) })
     }
+}
+
+fn only<T>(mut items: impl Iterator<Item = T>) -> Option<T> {
+    items.next().filter(|_| items.next().is_none())
 }
