@@ -75,7 +75,10 @@ fn fits(app: &App, index: usize, change: Change) -> bool {
             Change::Reworded => {
                 has_other_captions && (control.style.uses_text() || control.style == Style::Description)
             }
-            Change::HostileText => has_other_captions && control.style.uses_text(),
+            // `Click Text` would still find the longer caption.
+            Change::HostileText => {
+                has_other_captions && matches!(control.style, Style::XPathText | Style::SelectorText)
+            }
             Change::TextToIcon => {
                 is_command && control.style.uses_text() && matches!(control.look, Look::Button | Look::ToolbarText)
             }
