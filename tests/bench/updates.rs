@@ -77,12 +77,16 @@ fn change_named(name: &str) -> Result<Change, String> {
 fn accuracy(apps: u64, verbose: bool, size: &Size) -> Result<()> {
     let modes = ["sure", "all"];
     let mut judged: [Vec<Judgement>; 2] = Default::default();
+    let mut failed_seeds = Vec::new();
     for nth in 0..apps {
         let (case, recipe) = (tempfile::tempdir()?, size.recipe(nth));
         recipe.write(case.path())?;
         let outputs = modes.map(|accept| case.path().join(accept));
-        for (accept, output) in modes.iter().zip(&outputs) {
-            measure(repair(case.path(), "suite").args(["--accept", accept, "--output"]).arg(output))?;
+        let run =
+            |(accept, output)| measure(repair(case.path(), "suite").args(["--accept", accept, "--output"]).arg(output));
+        if modes.into_iter().zip(&outputs).map(run).any(|cost| cost.is_err()) {
+            failed_seeds.push(recipe.seed);
+            continue;
         }
         for (mode, judgement) in judge(case.path(), &outputs).into_iter().enumerate() {
             for (name, test) in
@@ -97,6 +101,7 @@ fn accuracy(apps: u64, verbose: bool, size: &Size) -> Result<()> {
         }
     }
     modes.iter().zip(&judged).for_each(|(accept, judgements)| print_accuracy(accept, judgements));
+    ensure!(failed_seeds.is_empty(), "tapmend could not run on seeds {failed_seeds:?}, which are not counted above");
     Ok(())
 }
 
