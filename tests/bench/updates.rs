@@ -133,8 +133,11 @@ fn print_accuracy(accept: &str, judgements: &[Judgement]) {
 fn speed(runs: u32) -> Result<()> {
     let [base, tenfold] = [tempfile::tempdir()?, tempfile::tempdir()?];
     for (case, scale) in [(&base, 1), (&tenfold, 10)] {
-        Recipe { screens: 200 * scale, tests: 2000 * scale, updates: 40 * scale, ..Recipe::small(1) }
-            .write(case.path())?;
+        // In a process of its own, since a child's peak memory starts from its parent's.
+        let size = format!("--seed 1 --screens {} --tests {} --updates {}", 200 * scale, 2000 * scale, 40 * scale);
+        let written =
+            Command::new(std::env::current_exe()?).arg("write").arg(case.path()).args(size.split(' ')).status()?;
+        ensure!(written.success(), "the case could not be written");
     }
     // This run fills the cache of compiled components.
     measure(&mut repair(base.path(), "suite"))?;
