@@ -3,7 +3,7 @@ use std::ops::Range;
 use std::sync::OnceLock;
 
 use crate::locator::AttributeTable;
-use crate::{Element, Platform};
+use crate::{Element, Platform, Rect};
 
 /// One look at an app: a tree of elements, flattened in document order.
 #[derive(Debug)]
@@ -120,10 +120,20 @@ impl Screen {
         }
     }
 
-    /// Whether it is a dialog, menu or sheet in a window of its own, which does not show the page beneath.
+    /// The bounds of the dialog, menu or sheet that the screen consists of. None for a page.
+    pub fn overlay(&self) -> Option<Rect> {
+        let root = self.elements.first().filter(|_| self.source.is_some())?.bounds;
+        // Some overlays come in a transparent frame that fills the display.
+        let is_frame = |&at: &usize| {
+            self.subtree(at).len() > 1 && self.subtree(at + 1).end == self.subtree(at).end && !self.is_row[at + 1]
+        };
+        let frames = (0..self.elements.len()).take_while(is_frame).count();
+        let content = self.elements[frames].bounds;
+        if root.x > 0 { Some(root) } else { Some(content).filter(|content| content.y > self.height / 5) }
+    }
+
     pub fn is_overlay(&self) -> bool {
-        let window = self.elements.first().filter(|_| self.source.is_some()).map(|root| root.bounds);
-        window.is_some_and(|window| window.x > 0 || window.y > window.height / 4)
+        self.overlay().is_some()
     }
 
     /// The list row that the element is, or lies in.

@@ -14,8 +14,8 @@ pub fn text(out: &mut impl Write, changes: &AppChanges) -> io::Result<()> {
         let ids: Vec<&str> = versions(screen).map(|version| version.id.as_str()).collect();
         writeln!(out, "{style}{word}{style:#} {BOLD}screen {}{BOLD:#} {DIM}{}{DIM:#}", name(screen), ids.join(" → "))?;
         if screen.change == Change::Changed {
-            let changed = screen.elements.iter().filter(|element| element.change != Change::Unchanged);
-            changed.into_iter().try_for_each(|element| write_element(out, element))?;
+            let mut changed = widgets(screen).filter(|element| element.change != Change::Unchanged);
+            changed.try_for_each(|element| write_element(out, element))?;
         }
     }
     for connection in changes.connections.iter().filter(|connection| connection.change != Change::Unchanged) {
@@ -26,7 +26,7 @@ pub fn text(out: &mut impl Write, changes: &AppChanges) -> io::Result<()> {
         let action = plain(&connection.action);
         writeln!(out, "{style}{word}{style:#} {BOLD}connection{BOLD:#} from {from} to {to}: {action}{origin}")?;
     }
-    let elements = changes.screens.iter().flat_map(|screen| &screen.elements);
+    let elements = changes.screens.iter().flat_map(widgets);
     writeln!(out)?;
     write_tally(out, "screens", changes.screens.iter().map(|screen| screen.change).collect())?;
     write_tally(out, "widgets", elements.map(|element| element.change).collect())?;
@@ -64,6 +64,17 @@ pub fn json(changes: &AppChanges) -> Value {
         })
     });
     json!({"screens": Value::from_iter(screens), "connections": Value::from_iter(connections), "matches": matches})
+}
+
+/// Leaves out the wrappers of a removed element, which went with it.
+fn widgets(screen: &ScreenChange) -> impl Iterator<Item = &ElementChange> {
+    fn removed_path(element: Option<&ElementChange>) -> Option<&str> {
+        element.filter(|element| element.change == Change::Removed)?.old.as_ref()?.path.as_deref()
+    }
+    screen.elements.iter().enumerate().filter_map(|(index, element)| {
+        let paths = removed_path(Some(element)).zip(removed_path(screen.elements.get(index + 1)));
+        paths.is_none_or(|(own, next)| !next.starts_with(own)).then_some(element)
+    })
 }
 
 fn write_element(out: &mut impl Write, element: &ElementChange) -> io::Result<()> {

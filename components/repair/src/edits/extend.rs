@@ -37,6 +37,7 @@ pub fn draft(job: &Job) -> Option<Draft> {
         let (view, origin) = (model.view(at.observation), apps.origin(at.observation));
         let is_added = |&element: &usize| {
             view.takes_taps(element)
+                && !view[element].is_input()
                 && !used.contains(&(model.screen_of(at.observation), model.control_key(at.observation, element)))
                 && origin.is_none_or(|old| {
                     apps.origin_of_control(old, Spot { observation: at.observation, element }).is_none()

@@ -76,7 +76,7 @@ fn a_connection_added_to_a_saved_model_is_used_but_never_sure() {
     );
     let saved = open("", old.files(), new.files()).unwrap().save_model(Area::New).unwrap();
     let by_hand = r#""connections": [
-        {"from": "Notes", "to": "Help / Settings", "action": {"kind": "tap", "locator": "accessibility_id=More options"}}]"#;
+        {"from": "Notes", "to": "Menu: Help, Settings", "action": {"kind": "tap", "locator": "accessibility_id=More options"}}]"#;
     let model = BTreeMap::from([("model.json".to_owned(), saved.replace(r#""connections": []"#, by_hand))]);
 
     let mut project = open(&test(&["Click Element    id=open"]), old.files(), model).unwrap();

@@ -9,10 +9,8 @@ use fnv::FnvHasher;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::{Observation, ScreenGroup};
-use crate::Screen;
+use crate::{Element, Screen};
 
-/// The title lies within this share of its window's height, or is the first text of a small window.
-const TITLE_BAND: f64 = 0.2;
 const SAME_CONTROLS: f64 = 0.74;
 const SAME_LAYOUT: f64 = 0.7;
 const SAME_WORDING: f64 = 0.6;
@@ -91,14 +89,11 @@ pub fn group(observations: &[Observation], named: Vec<(String, Vec<usize>)>) -> 
 
 /// The text that heads the screen: the first near the top of its window that is neither a row nor a button.
 pub fn title(screen: &Screen) -> Option<usize> {
-    let window = screen.elements().first()?.bounds;
-
-    let top = if screen.source().is_some() { window.y } else { 0 };
-    let limit = f64::from(top) + f64::from(screen.height - top) * if screen.is_overlay() { 0.6 } else { TITLE_BAND };
+    let limit = screen.overlay().map_or(screen.height / 5, |window| window.y.saturating_add(window.height / 2));
     (0..screen.elements().len()).find(|&index| {
         let element = &screen[index];
         let is_label = element.visible && !element.is_input() && !element.clickable;
-        is_label && f64::from(element.bounds.y) < limit && is_worded(&element.text) && screen.row_of(index).is_none()
+        is_label && element.bounds.y < limit && is_worded(&element.text) && screen.row_of(index).is_none()
     })
 }
 
@@ -127,13 +122,18 @@ fn heading(screen: &Screen) -> String {
 }
 
 fn name(screen: &Screen) -> String {
-    let short = |text: &str| text.lines().next().unwrap_or_default().chars().take(32).collect::<String>();
+    let short =
+        |text: &str| text.lines().next().unwrap_or_default().chars().take(32).collect::<String>().trim_end().to_owned();
     if let Some(title) = title(screen) {
         return short(screen[title].caption());
     }
     let labels = screen.elements().iter().filter(|element| !element.is_input() && is_worded(element.caption()));
     let first: Vec<String> = labels.take(2).map(|element| short(element.caption())).collect();
-    if first.is_empty() { "Untitled".to_owned() } else { first.join(" / ") }
+    match (first.is_empty(), screen.is_overlay() && screen.elements().iter().any(Element::is_list)) {
+        (true, _) => "Untitled".to_owned(),
+        (false, true) => format!("Menu: {}", first.join(", ")),
+        (false, false) => first.join(" / "),
+    }
 }
 
 fn content_id(screen: &Screen) -> String {
