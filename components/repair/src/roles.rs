@@ -71,7 +71,11 @@ pub fn is_floating_button(element: &Element) -> bool {
 
 /// Whether the screen is a short message that something went wrong. Tapping it away would hide a bug.
 pub fn reports_failure(screen: &Screen) -> bool {
-    captions(screen).count() <= 8 && captions(screen).any(|caption| mentions(caption, FAILURE_WORDS))
+    captions(screen).count() <= 8 && captions(screen).any(tells_failure)
+}
+
+pub fn tells_failure(text: &str) -> bool {
+    mentions(text, FAILURE_WORDS)
 }
 
 /// Whether the screen asks about an action that was called `caption`.

@@ -1,6 +1,6 @@
 //! CHATEM's test simulation: which screen and element each step had in the old version.
 
-use tapmend_script::{Kind, Step};
+use tapmend_script::{Kind, Step, TargetId};
 use tapmend_ui::model::Position;
 
 use super::{Context, acts};
@@ -31,7 +31,7 @@ pub enum Footing {
     Followed,
     /// It is the one screen on which the locator finds something.
     Assumed,
-    /// An earlier step does not fit the old version, as in a test that is already repaired.
+    /// The step does not follow from the one before, as on a route that is already repaired.
     Astray,
     /// The locator finds something on several screens.
     Guessed,
@@ -92,6 +92,17 @@ pub fn simulate(
     (past, end.at)
 }
 
+/// The old element behind a locator that is written for the new version.
+fn already_repaired(context: &Context, target: TargetId, at: Position) -> Option<Spot> {
+    let apps = context.apps;
+    let partner = apps.likest(at.observation, apps.partner(apps.old.screen_of(at.observation))?);
+    let now = context.new.on_screen(target, partner, true)?;
+    let matches = apps.matches(at.observation, now.observation);
+    let same = matches.iter().position(|matched| matched.best.is_some_and(|best| best.element == now.element));
+    let element = same.or_else(|| apps.origin_of_control(at.observation, now))?;
+    Some(Spot { observation: at.observation, element })
+}
+
 impl Reading {
     fn advance(self, context: &Context, step: &Step, next: &mut Vec<Self>) {
         let here = self.at.map(|at| self.on(at.observation, None, Footing::Followed));
@@ -104,11 +115,25 @@ impl Reading {
             (Kind::CheckAbsent, ..) | (_, None, None) => next.push(Self { past: here, ..self }),
             (_, None, Some(at)) => self.take(context, step, at, None, Footing::Followed, next),
             (_, Some(target), at) => {
-                let found = at.and_then(|at| Some((at, context.old.on_screen(target, at.observation, true)?)));
+                let find = |at: Position| {
+                    context
+                        .old
+                        .on_screen(target, at.observation, true)
+                        .or_else(|| already_repaired(context, target, at))
+                };
+                let found = at.and_then(|at| Some((at, find(at)?)));
                 if let Some((at, spot)) = found {
                     let cost = self.cost + if spot.observation == at.observation { 0 } else { OTHER_OBSERVATION };
                     let at = at.seen_as(spot.observation);
-                    return Self { cost, ..self }.take(context, step, at, Some(spot.element), Footing::Followed, next);
+                    // The step is where the one before it led, so the test is on track again.
+                    return Self { cost, is_astray: false, ..self }.take(
+                        context,
+                        step,
+                        at,
+                        Some(spot.element),
+                        Footing::Followed,
+                        next,
+                    );
                 }
                 let must_run = acts(&step.kind) && !step.optional;
                 let can_tell =

@@ -163,7 +163,8 @@ impl Search<'_> {
             if rerouted && !attempt.on_own_screen && is_far {
                 continue;
             }
-            works |= attempt.on_own_screen && cost < detour::LEAST_COST && matches!(fate, Fate::Works { .. });
+            works |=
+                (attempt.on_own_screen || !rerouted) && cost < detour::LEAST_COST && matches!(fate, Fate::Works { .. });
             match fate.spot() {
                 Some(spot) => self.take(node, cost, fate, at.seen_as(spot.observation), Some(spot.element)),
                 None => self.advance(node, cost, fate, None),

@@ -155,3 +155,12 @@ fn the_one_changed_entry_of_a_menu_is_offered_only_while_nothing_speaks_against_
     assert_eq!(findings("Tidy up", "Delete"), [(Cause::ElementGone, None)]);
     assert_eq!(findings("Tidy up > home", "Organise > home"), [(Cause::ElementGone, None)]);
 }
+
+#[test]
+fn a_check_is_not_pointed_at_a_message_of_failure() {
+    let app = |message| format!("home: Backup | Start#start | ~{message}");
+    let suite = test(&["Page Should Contain Element    id=status"]);
+    let result =
+        repair(&suite, App(&app("Backup done#status")), App(&app("Backup failed#status_text")), &options(true));
+    assert_eq!((result.report.tests[0].verdict, result.text), (Verdict::Broken, suite));
+}

@@ -144,3 +144,12 @@ fn no_route_is_longer_than_the_limit() {
         |max_path| repair(&suite, App(&old), App(&new), &Options { max_path, ..options(true) }).report.tests[0].verdict;
     assert_eq!([verdict(2), verdict(3)], [Verdict::Broken, Verdict::Repaired]);
 }
+
+#[test]
+fn a_repair_left_for_review_is_still_offered_after_the_sure_ones_are_written() {
+    let old = deleting("list", "");
+    let new = deleting("ask", "ask: Delete this note? | No#no > list | Yes#yes > list").replace("#note", "#note_row");
+    let written = repair(&test(&DELETE[..2]), App(&old), App(&new), &options(false)).text;
+    assert!(written.contains("id=note_row"));
+    assert_eq!(repair(&written, App(&old), App(&new), &options(false)).findings(), [(Cause::StepsAdded, REVIEW)]);
+}

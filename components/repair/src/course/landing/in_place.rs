@@ -10,6 +10,7 @@ use tapmend_ui::risk::{answer, risk};
 use super::{Attempt, Landing, RELOCATE, control_caption, shows_wording};
 use crate::apps::Spot;
 use crate::course::{Basis, Fate, Footing, Relocation, acts};
+use crate::roles;
 
 /// A match this likely becomes sure when it alone leads where the old element led.
 const SURE_WITH_DESTINATION: f32 = 0.7;
@@ -28,10 +29,8 @@ impl Attempt<'_> {
         let is_unique = |screen: &Screen| screen.elements().iter().filter(|element| element.id == was.id).count() == 1;
         let has_own_id = || was.id == now.id && !was.id.is_empty() && is_unique(before) && is_unique(after);
         let same_wording = !old_caption.is_empty() && old_caption == new_caption;
-        if self.footing() >= Footing::Astray || (same_name && same_wording && !self.locator.is_positional()) {
-            return true;
-        }
-        if same_name && (same_wording || old_caption == new_caption) && has_own_id() {
+        if same_name && old_caption == new_caption && ((same_wording && !self.locator.is_positional()) || has_own_id())
+        {
             return true;
         }
 
@@ -64,13 +63,20 @@ impl Attempt<'_> {
         })?;
         let best = matched.best?;
         let to = Spot { observation, element: best.element };
-        if !acts(self.kind()) && !shows_wording(self.locator, self.apps.new.view(observation), best.element) {
+        let (before, after) = (self.apps.old.view(self.old.observation), self.apps.new.view(observation));
+        let [was, now] =
+            [control_caption(before, self.old.element), control_caption(after, to.element)].map(stable_wording);
+        // A check that is pointed at another message could pass on the very failure it is there to catch.
+        let checks_other_words = !acts(self.kind()) && was != now;
+        let turned_failure = roles::tells_failure(&now) != roles::tells_failure(&was);
+        if !acts(self.kind()) && (turned_failure || !shows_wording(self.locator, after, to.element)) {
             return None;
         }
 
         let leads_alike = self.leads_alike(to);
         let is_confirmed = leads_alike == Some(true) && self.trip.led_onward(self.step);
-        if matched.confidence == Confidence::Review && !is_confirmed && self.is_mere_guess(to, best.probability) {
+        if matched.confidence == Confidence::Review && !is_confirmed && self.is_mere_guess(&was, &now, best.probability)
+        {
             return None;
         }
         let is_firm = matched.confidence == Confidence::Sure
@@ -84,7 +90,11 @@ impl Attempt<'_> {
             let is_first = view.row_of(found.element).is_some_and(|row| view.parent(row) == row.checked_sub(1));
             is_row_of_data(view, found.element) && self.leads_alike(found).unwrap_or(is_first)
         });
-        let is_sure = is_firm && leads_alike != Some(false) && !may_mean_position && self.footing() != Footing::Guessed;
+        let is_sure = is_firm
+            && leads_alike != Some(false)
+            && !may_mean_position
+            && !checks_other_words
+            && self.footing() != Footing::Guessed;
         let runner_up = matched.others.first().map(|other| other.element);
         let relocation = Relocation { runner_up, leads_alike, ..self.relocation(to, Basis::Matched, is_sure, found) };
         let doubt = -best.probability.ln() * if is_confirmed { 0.5 } else { 1.0 };
@@ -93,17 +103,15 @@ impl Attempt<'_> {
 
     /// Whether a doubtful match is not worth even a review: a nameless element that only stands in the right place,
     /// or one option of a choice for another that shares a word with it.
-    fn is_mere_guess(&self, to: Spot, probability: f32) -> bool {
-        let (before, after) = (self.apps.old.view(self.old.observation), self.apps.new.view(to.observation));
-        let [was, now] =
-            [control_caption(before, self.old.element), control_caption(after, to.element)].map(stable_wording);
+    fn is_mere_guess(&self, was: &str, now: &str, probability: f32) -> bool {
+        let before = self.apps.old.view(self.old.observation);
         let old = &before[self.old.element];
         if was.is_empty() && old.id.is_empty() {
             return probability < LEAST_NAMELESS;
         }
         let lacks_a_word = |text: &str, of: &str| of.split(' ').any(|word| !text.split(' ').any(|it| it == word));
         let is_option = ["RadioButton", "CheckedTextView"].contains(&old.short_class()) && before.is_overlay();
-        is_option && lacks_a_word(&now, &was) && lacks_a_word(&was, &now) && phrase_similarity(&was, &now) < SYNONYMOUS
+        is_option && lacks_a_word(now, was) && lacks_a_word(was, now) && phrase_similarity(was, now) < SYNONYMOUS
     }
 
     /// Whether no other control here was seen to lead where the step used to.

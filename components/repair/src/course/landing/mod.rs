@@ -52,7 +52,9 @@ impl<'a> Attempt<'a> {
         let may_scroll = step.kind == Kind::ScrollTo || self.apps.old.is_scrolled(self.old.observation);
         let found = self.trip.context.new.on_screen(self.target, self.at.observation, may_scroll);
         let key = || step_key(self.trip.context.suite, self.apps, self.target, self.old);
-        if let Some(found) = found.filter(|found| self.on_own_screen && self.is_same(*found)) {
+        // Where the old element is itself a guess, nothing speaks against a locator that works.
+        let is_same = |found: &Spot| self.footing() >= Footing::Astray || (self.on_own_screen && self.is_same(*found));
+        if let Some(found) = found.filter(is_same) {
             let cost = if found.observation == self.at.observation { 0.0 } else { OTHER_OBSERVATION };
             return vec![works(found, cost)];
         }
@@ -100,7 +102,7 @@ impl<'a> Attempt<'a> {
     fn still_found(&self, found: Spot) -> Landing {
         let (before, after) = (self.apps.old.view(self.old.observation), self.apps.new.view(found.observation));
         let same_wording = control_caption(before, self.old.element) == control_caption(after, found.element);
-        if !acts(self.kind()) || self.footing() >= Footing::Astray || (!self.on_own_screen && same_wording) {
+        if !acts(self.kind()) || (!self.on_own_screen && same_wording) {
             return works(found, if self.on_own_screen { STILL_FOUND } else { ON_ANOTHER_SCREEN + RELOCATE });
         }
         let loss = Loss { cause: Cause::WrongElement, observation: found.observation, nearest: Some(found.element) };
