@@ -13,6 +13,8 @@ apt_install() {
     "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq "${missing[@]}" >/dev/null
 }
 
+command -v chromium >/dev/null || apt_install chromium
+
 [ -x "$tools/python/bin/pip" ] || python3 -m venv "$tools/python"
 hash -r
 pip install --quiet --disable-pip-version-check --requirement tests/requirements.txt

@@ -1,9 +1,14 @@
 //! Builds the WebAssembly parts from source, for the binary to embed.
 
 mod guest;
+mod page;
+
+/// No relaxed SIMD, which some browsers lack: the page's worker is built with these flags too.
+const REPAIRER_FLAGS: &str = "-C target-feature=+simd128";
 
 fn main() -> anyhow::Result<()> {
     guest::require_target()?;
-    guest::embed_component("repairer", "tapmend-repair", "-C target-feature=+simd128")?;
+    guest::embed_component("repairer", "tapmend-repair", REPAIRER_FLAGS)?;
+    page::embed(REPAIRER_FLAGS)?;
     Ok(())
 }

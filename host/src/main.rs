@@ -34,6 +34,8 @@ enum Command {
     Check(commands::check::Arguments),
     /// Save evidence as an app model that you can correct by hand
     Model(commands::model::Arguments),
+    /// Serve the repair page on this computer, or write it as static files
+    Web(commands::web::Arguments),
 }
 
 fn main() -> ExitCode {
@@ -43,6 +45,7 @@ fn main() -> ExitCode {
         Command::Diff(arguments) => commands::diff::run(arguments, format),
         Command::Check(arguments) => commands::check::run(arguments, format),
         Command::Model(arguments) => commands::model::run(arguments),
+        Command::Web(arguments) => commands::web::run(arguments, format),
     };
     match outcome {
         Ok(Outcome::Done) => ExitCode::SUCCESS,

@@ -4,6 +4,7 @@ pub mod check;
 pub mod diff;
 pub mod model;
 pub mod repair;
+pub mod web;
 
 pub enum Outcome {
     Done,

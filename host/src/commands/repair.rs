@@ -34,6 +34,9 @@ pub struct Arguments {
     /// Write the repairs to this file as a patch, for `git apply` in the suite's root
     #[arg(long, value_name = "FILE")]
     patch: Option<PathBuf>,
+    /// Also write the findings, with their pictures, as one HTML file
+    #[arg(long, value_name = "FILE")]
+    report: Option<PathBuf>,
     /// Cut a test that has no repair, and end it with a skip that gives the reason
     #[arg(long)]
     truncate: bool,
@@ -67,6 +70,10 @@ pub fn run(arguments: Arguments, format: Format) -> Result<Outcome> {
     let report = project.ask(|repairer| repairer.repair(&options))?;
     if let Some(path) = &arguments.patch {
         project.write_result(path, report.patch.as_bytes())?;
+    }
+    if let Some(path) = &arguments.report {
+        let html = output::html::render(&mut project, &report, &options.decisions)?;
+        project.write_result(path, html.as_bytes())?;
     }
     if arguments.write {
         project.write_in_place(&report.files)?;
