@@ -10,5 +10,8 @@ fn main() -> anyhow::Result<()> {
     guest::require_target()?;
     guest::embed_component("repairer", "tapmend-repair", REPAIRER_FLAGS)?;
     page::embed(REPAIRER_FLAGS)?;
+    // tract links a source of randomness that our models never call.
+    let detector_flags = r#"--cfg getrandom_backend="unsupported" -C target-feature=+simd128,+relaxed-simd"#;
+    guest::embed_component("detector", "tapmend-detect", detector_flags)?;
     Ok(())
 }

@@ -36,6 +36,8 @@ enum Command {
     Model(commands::model::Arguments),
     /// Serve the repair page on this computer, or write it as static files
     Web(commands::web::Arguments),
+    /// Find the elements in screenshots
+    Detect(commands::detect::Arguments),
 }
 
 fn main() -> ExitCode {
@@ -46,6 +48,7 @@ fn main() -> ExitCode {
         Command::Check(arguments) => commands::check::run(arguments, format),
         Command::Model(arguments) => commands::model::run(arguments),
         Command::Web(arguments) => commands::web::run(arguments, format),
+        Command::Detect(arguments) => commands::detect::run(arguments, format),
     };
     match outcome {
         Ok(Outcome::Done) => ExitCode::SUCCESS,

@@ -1,6 +1,7 @@
 //! One module for each command: its arguments, and `run`.
 
 pub mod check;
+pub mod detect;
 pub mod diff;
 pub mod model;
 pub mod repair;

@@ -1,6 +1,7 @@
 //! Runs the embedded components under wasmtime. They import nothing, so they can only compute.
 
 mod cache;
+pub mod detector;
 pub mod repairer;
 
 use std::sync::LazyLock;
