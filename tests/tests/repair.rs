@@ -197,6 +197,35 @@ fn diff_names_what_was_added_removed_and_changed() {
 }
 
 #[test]
+fn check_fails_only_for_real_faults() {
+    let example = Example::new();
+    let status = |arguments: &str| example.run(&format!("check suite {arguments}")).status.code();
+    example.change("suite/notes.robot", |text| {
+        text + "\nOld\n    Click A Point    1    2\n    Click Element    ${LATER}\n"
+    });
+    assert_eq!(status("--evidence old"), Some(0));
+    fs::write(example.path().join("requirements.txt"), "robotframework-appiumlibrary == 3.2.1  # pinned\n").unwrap();
+    assert_eq!((status(""), status("--appium-library 2.1")), (Some(1), Some(0)));
+    assert_eq!(example.json("check suite")["problems"][0]["kind"], "removed-keyword");
+}
+
+#[test]
+fn flows_in_maestros_folder_are_found_and_new_ones_are_written() {
+    let example = Example::new();
+    let folder = example.path().join("app/.maestro");
+    fs::create_dir_all(&folder).unwrap();
+    fs::write(folder.join("list.yaml"), "appId: app\n---\n- assertVisible:\n    id: note_list\n").unwrap();
+    let repair = "repair app --old old --new new --extend";
+    example.run(&format!("{repair} --patch new.patch --output copy"));
+    example.succeeds("git", "apply --check new.patch");
+    example.run(&format!("{repair} --write"));
+    let count = |folder: &str| fs::read_dir(example.path().join(folder)).unwrap().count();
+    assert!(count("app/.maestro") > 1);
+    assert_eq!(count("app/.maestro"), count("copy/.maestro"));
+    assert_eq!(example.run("check app --evidence new").status.code(), Some(0));
+}
+
+#[test]
 fn check_lists_each_locator_where_it_is_defined() {
     let inventory = Example::new().json("check suite");
     let list = inventory["locators"].as_array().unwrap().iter().find(|entry| entry["value"] == "id=note_list").unwrap();

@@ -61,8 +61,8 @@ impl GuestProject for RefCell<Project> {
         self.borrow_mut().diff(&decisions)
     }
 
-    fn check(&self) -> Result<Inventory, Fault> {
-        self.borrow().check()
+    fn check(&self, appium_library: Option<(u32, u32)>) -> Result<Inventory, Fault> {
+        self.borrow().check(appium_library)
     }
 
     fn save_model(&self, version: Area) -> Result<String, Fault> {

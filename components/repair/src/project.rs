@@ -74,8 +74,8 @@ impl Project {
         apps.stale_decisions.first().map_or_else(|| Ok(apps::changes(&apps)), |stale| Err(Fault::new(stale)))
     }
 
-    pub fn check(&self) -> Result<Inventory, Fault> {
-        Ok(inventory::inventory(self.suite()?))
+    pub fn check(&self, appium_library: Option<(u32, u32)>) -> Result<Inventory, Fault> {
+        Ok(inventory::inventory(self.suite()?, self.new.as_ref(), appium_library))
     }
 
     pub fn save_model(&self, version: Area) -> Result<String, Fault> {

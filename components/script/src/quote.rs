@@ -13,6 +13,10 @@ pub(crate) enum Syntax {
     /// A Robot cell, or part of one.
     Robot(Position),
     Yaml,
+    /// A scalar of a Maestro flow, which is inline between brackets or braces.
+    Flow {
+        is_inline: bool,
+    },
     Json,
     Python,
 }
@@ -25,6 +29,8 @@ pub(crate) fn rewrite(sources: &Sources, site: &Site, text: &str) -> Edit {
             escape::escape(text, position, escape::is_piped(sources.text(sources.lines(site.span))))
         }
         Syntax::Yaml => yaml(text, old),
+        Syntax::Flow { is_inline: true } if text.contains([',', '[', ']', '{', '}', '?', ':']) => quoted(text, '"'),
+        Syntax::Flow { .. } => yaml(text, old),
         Syntax::Json => quoted(text, '"'),
         Syntax::Python => python(text, old),
     };
@@ -58,7 +64,7 @@ fn python(text: &str, old: &str) -> String {
 }
 
 /// With the escapes that JSON, YAML and Python share.
-fn quoted(text: &str, quote: char) -> String {
+pub(crate) fn quoted(text: &str, quote: char) -> String {
     let mut written = String::from(quote);
     for c in text.chars() {
         match c {

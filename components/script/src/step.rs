@@ -91,6 +91,15 @@ pub enum NewStep {
     Wait(Locator),
 }
 
+/// A use of something that later versions of AppiumLibrary no longer have.
+pub struct Removal {
+    pub place: Place,
+    pub name: &'static str,
+    /// The first version without it, as major and minor.
+    pub since: (u32, u32),
+    pub successor: &'static str,
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Side {
     Before,

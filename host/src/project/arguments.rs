@@ -9,13 +9,13 @@ use crate::sandbox::repairer::jobs::Variable;
 
 #[derive(Args)]
 pub struct SuiteArguments {
-    /// A Robot Framework file, or a folder of them
+    /// A Robot Framework file or a Maestro flow, or a folder of them
     pub suite: PathBuf,
     /// No script outside this folder is read or edited [default: the suite's git repository, else the current
     /// folder if it holds the suite, else the suite's own folder]
     #[arg(long, value_name = "DIR")]
     pub root: Option<PathBuf>,
-    /// A value that the test run gets from its command line, as in `robot --variable`
+    /// A value that the test run gets from its command line, as in `robot --variable` or `maestro test --env`
     #[arg(long, short, value_name = "NAME:VALUE", value_parser = variable)]
     pub variable: Vec<Variable>,
 }

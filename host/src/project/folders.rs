@@ -152,12 +152,12 @@ fn default_root(suite: &Path, current: &Path) -> PathBuf {
     repository.or(working).unwrap_or(folder).to_owned()
 }
 
-/// Leaves out hidden entries and installed packages, which can be huge.
+/// Leaves out hidden entries, except Maestro's usual folder, and installed packages, which can be huge.
 fn is_users_own(entry: &DirEntry) -> bool {
     let name = entry.file_name().to_string_lossy();
     let is_installed =
         entry.file_type().is_dir() && (name == "node_modules" || entry.path().join("pyvenv.cfg").exists());
-    entry.depth() == 0 || !(name.starts_with('.') || is_installed)
+    entry.depth() == 0 || name == ".maestro" || !(name.starts_with('.') || is_installed)
 }
 
 fn folder_of(path: &Path) -> &Path {

@@ -6,7 +6,7 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use tempfile::{NamedTempFile, TempPath};
+use tempfile::{Builder, TempPath};
 
 use super::Project;
 use crate::sandbox::repairer::files::Area;
@@ -19,18 +19,25 @@ impl Project {
         let mut staged = Vec::new();
         for file in files {
             let shown = self.folders.shown(Area::Suite, &file.path);
-            let original = self.scripts.get(&file.path).with_context(|| format!("{shown} is not part of the suite"))?;
             let path = self.folders.resolve(Area::Suite, &file.path)?;
             let failed = || format!("cannot write {shown}, so nothing was changed");
+            let Some(original) = self.scripts.get(&file.path) else {
+                ensure!(fs::symlink_metadata(&path).is_err(), "{shown} already exists, so nothing was changed");
+                staged.push((stage(&path, &file.content).with_context(failed)?, None, path));
+                continue;
+            };
             ensure!(!fs::metadata(&path)?.permissions().readonly(), "{shown} is read-only, so nothing was changed");
             ensure!(fs::read(&path)? == *original, "{shown} changed after it was read, so nothing was written");
             let backup = stage(&path, original).with_context(failed)?;
-            staged.push((stage(&path, &file.content).with_context(failed)?, backup, path));
+            staged.push((stage(&path, &file.content).with_context(failed)?, Some(backup), path));
         }
-        let mut replaced: Vec<(TempPath, PathBuf)> = Vec::new();
+        let mut replaced: Vec<(Option<TempPath>, PathBuf)> = Vec::new();
         for (repaired, backup, path) in staged {
             if let Err(error) = repaired.persist(&path) {
-                replaced.into_iter().try_for_each(|(backup, path)| backup.persist(path))?;
+                replaced.into_iter().try_for_each(|(backup, path)| match backup {
+                    Some(backup) => backup.persist(path).map_err(|failure| failure.error),
+                    None => fs::remove_file(path),
+                })?;
                 return Err(error)
                     .with_context(|| format!("cannot replace {}, so nothing was changed", path.display()));
             }
@@ -43,7 +50,8 @@ impl Project {
     pub fn write_copy(&self, files: &[ChangedFile], output: &Path) -> Result<()> {
         let root = self.folders.base(Area::Suite)?;
         let listed = self.folders.files().into_iter().filter(|file| file.area == Area::Suite).map(|file| file.path);
-        let paths: BTreeSet<String> = listed.chain(self.scripts.keys().cloned()).collect();
+        let paths: BTreeSet<String> =
+            listed.chain(self.scripts.keys().chain(files.iter().map(|file| &file.path)).cloned()).collect();
         let holds_all = |folder: &&Path| paths.iter().all(|path| root.join(path).starts_with(folder));
         let top = self.folders.named_folder(Area::Suite)?.ancestors().find(holds_all).unwrap_or(root);
 
@@ -89,9 +97,13 @@ impl Project {
 
 /// A file beside `path` with its permissions, ready to take its place.
 fn stage(path: &Path, content: &[u8]) -> Result<TempPath> {
-    let mut file = NamedTempFile::new_in(path.parent().context("it has no folder")?)?;
+    let folder = path.parent().context("it has no folder")?;
+    // A new script gets the usual permissions, and not a temporary file's private ones.
+    let mut file = Builder::new().make_in(folder, |path| fs::File::create_new(path))?;
+    if let Ok(metadata) = fs::metadata(path) {
+        file.as_file().set_permissions(metadata.permissions())?;
+    }
     file.write_all(content)?;
-    file.as_file().set_permissions(fs::metadata(path)?.permissions())?;
     file.as_file().sync_all()?;
     Ok(file.into_temp_path())
 }

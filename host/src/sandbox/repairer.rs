@@ -60,8 +60,8 @@ impl Repairer {
         self.call(|guest, store, project| guest.call_diff(store, project, decisions))
     }
 
-    pub fn check(&mut self) -> Answer<jobs::Inventory> {
-        self.call(|guest, store, project| guest.call_check(store, project))
+    pub fn check(&mut self, appium_library: Option<(u32, u32)>) -> Answer<jobs::Inventory> {
+        self.call(|guest, store, project| guest.call_check(store, project, appium_library))
     }
 
     pub fn save_model(&mut self, version: Area) -> Answer<String> {

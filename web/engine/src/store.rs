@@ -54,7 +54,7 @@ impl Store {
 
     /// The file at `path`, or the files below it that are not hidden.
     pub fn listed<'a>(&'a self, path: &'a str) -> impl Iterator<Item = &'a str> {
-        self.under(path).filter(move |file| !file[path.len()..].contains("/."))
+        self.under(path).filter(move |file| !file[path.len()..].replace("/.maestro/", "/").contains("/."))
     }
 
     fn under<'a>(&'a self, path: &'a str) -> impl Iterator<Item = &'a str> {

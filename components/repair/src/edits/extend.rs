@@ -6,9 +6,9 @@ use rustc_hash::FxHashSet;
 use tapmend_script::NewStep;
 use tapmend_types::changes::Confidence;
 use tapmend_types::findings::{Cause, Finding};
-use tapmend_ui::Action;
 use tapmend_ui::model::{AppModel, Position, digest, title};
 use tapmend_ui::risk::{confirmed_risk, risk};
+use tapmend_ui::{Action, Locator};
 
 use super::reroute::new_steps;
 use super::{Draft, Job, blank_finding, locators};
@@ -20,6 +20,8 @@ type Route = Vec<(usize, Action)>;
 
 pub fn draft(job: &Job) -> Option<Draft> {
     let (apps, model) = (job.apps, job.apps.new);
+    let like = job.suite.tests.iter().rposition(|test| !test.continues)?;
+    let blank = job.suite.blank_locator(like);
     let mut used = FxHashSet::default();
     let mut visited = FxHashSet::default();
     for course in &job.courses {
@@ -45,10 +47,12 @@ pub fn draft(job: &Job) -> Option<Draft> {
         };
         let screen = screen_name(model, at.observation);
         let mut add = |name: String, route: Route, end: Option<usize>| {
-            let Some(mut steps) = new_steps(model, route.iter().map(|(on, action)| (*on, action)), true) else {
+            let Some(mut steps) =
+                new_steps(model, route.iter().map(|(on, action)| (*on, action)), blank.as_ref(), true)
+            else {
                 return;
             };
-            steps.extend(end.and_then(|end| arrival(model, end)));
+            steps.extend(end.and_then(|end| arrival(model, end, blank.as_ref())));
             if !steps.is_empty() && names.insert(name.to_lowercase()) {
                 tests.push((name, steps));
             }
@@ -70,7 +74,9 @@ pub fn draft(job: &Job) -> Option<Draft> {
         }
     }
 
-    let like = job.suite.tests.iter().rposition(|test| !test.continues).filter(|_| !tests.is_empty())?;
+    if tests.is_empty() {
+        return None;
+    }
     let names: Vec<&str> = tests.iter().map(|(name, _)| name.as_str()).collect();
     let finding = Finding {
         key: digest(["new tests"]),
@@ -79,7 +85,7 @@ pub fn draft(job: &Job) -> Option<Draft> {
         summary: format!("no test covers {} of the added controls and screens", tests.len()),
         proposal: format!("add the tests {}", names.join("; ")),
         reason: "each takes the shortest recorded route, and taps nothing that pays, deletes or sends".to_owned(),
-        edits: vec![job.suite.add_tests(like, &tests)?],
+        edits: job.suite.add_tests(like, &tests)?,
         ..blank_finding(Cause::NewTest)
     };
     Some(Draft { finding, breaks: Vec::new() })
@@ -109,10 +115,10 @@ fn is_safe(model: &AppModel, at: Position, action: &Action) -> bool {
 }
 
 /// A wait for the screen's title, or else for its first control.
-fn arrival(model: &AppModel, observation: usize) -> Option<NewStep> {
+fn arrival(model: &AppModel, observation: usize, like: Option<&Locator>) -> Option<NewStep> {
     let view = model.view(observation);
     let element = title(view).or_else(|| (0..view.elements().len()).find(|&element| view.takes_taps(element)))?;
-    let mut found = locators::ranked(model, Spot { observation, element }, None, false);
+    let mut found = locators::ranked(model, Spot { observation, element }, like, false);
     // A title's id is the same on every screen, so its words tell more.
     found.sort_by_key(|locator| locator.wording().is_empty());
     found.into_iter().next().map(NewStep::Wait)

@@ -40,5 +40,7 @@ fn holds_with_other_data(model: &AppModel, spot: Spot, locator: &Locator) -> boo
 /// Whether it leans on other elements, any of which may change.
 fn is_anchored(locator: &Locator) -> bool {
     let outside_quotes = locator.value.split(['"', '\'']).step_by(2);
-    locator.strategy == Strategy::XPath && outside_quotes.collect::<String>().trim_start_matches('/').contains('/')
+    locator.selector().is_some_and(|selector| selector.is_relative())
+        || locator.strategy == Strategy::XPath
+            && outside_quotes.collect::<String>().trim_start_matches('/').contains('/')
 }

@@ -1,7 +1,7 @@
 //! Turns what each test needs into findings, with edits that are right for every test that shares the source.
 
 mod extend;
-mod locators;
+pub mod locators;
 mod losses;
 mod placement;
 mod relocate;

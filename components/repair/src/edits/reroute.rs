@@ -9,8 +9,8 @@ use tapmend_script::{Kind, NewStep, Side};
 use tapmend_types::changes::Confidence;
 use tapmend_types::files::Edit;
 use tapmend_types::findings::{Cause, Finding};
-use tapmend_ui::Action;
 use tapmend_ui::model::AppModel;
+use tapmend_ui::{Action, Locator};
 
 use super::placement::Placer;
 use super::{Draft, Job, StepRef, locators};
@@ -87,8 +87,10 @@ fn needs<'a>(job: &'a Job) -> Vec<Need<'a>> {
         let (mut placer, mut written) = (Placer::new(job, wishes), FxHashMap::default());
         for need in &mut needs {
             let waits = job.suite.tests[need.test].steps.iter().any(|step| step.kind == Kind::Wait);
-            let steps = written.entry((need.wish, waits)).or_insert_with(|| {
-                new_steps(job.apps.new, need.detour.inserted.iter().map(|(on, way)| (*on, &way.action)), waits)
+            let like = job.suite.blank_locator(need.test);
+            let steps = written.entry((need.wish, waits, like)).or_insert_with_key(|(.., like)| {
+                let actions = need.detour.inserted.iter().map(|(on, way)| (*on, &way.action));
+                new_steps(job.apps.new, actions, like.as_ref(), waits)
             });
             need.edits = steps.as_ref().and_then(|steps| need.place(job, &mut placer, steps));
         }
@@ -105,11 +107,12 @@ fn number<T: Eq + Hash>(numbers: &mut FxHashMap<T, usize>, item: T) -> usize {
 pub fn new_steps<'a>(
     model: &AppModel,
     actions: impl Iterator<Item = (usize, &'a Action)>,
+    like: Option<&Locator>,
     waits: bool,
 ) -> Option<Vec<NewStep>> {
     let mut steps = Vec::new();
     for (observation, action) in actions {
-        let locator = |element| locators::ranked(model, Spot { observation, element }, None, true).into_iter().next();
+        let locator = |element| locators::ranked(model, Spot { observation, element }, like, true).into_iter().next();
         let step = match action {
             Action::Tap(element) => NewStep::Tap(locator(*element)?),
             Action::LongPress(element) => NewStep::LongPress(locator(*element)?),

@@ -148,11 +148,15 @@ pub fn repair(suite: &str, old: App, new: App, options: &Options) -> Repaired {
 }
 
 pub fn open(suite: &str, old: BTreeMap<String, String>, new: BTreeMap<String, String>) -> Result<Project, Fault> {
-    let areas = [
-        (Area::Suite, BTreeMap::from([("suite.robot".to_owned(), suite.to_owned())])),
-        (Area::Old, old),
-        (Area::New, new),
-    ];
+    open_files(BTreeMap::from([("suite.robot".to_owned(), suite.to_owned())]), old, new)
+}
+
+pub fn open_files(
+    suite: BTreeMap<String, String>,
+    old: BTreeMap<String, String>,
+    new: BTreeMap<String, String>,
+) -> Result<Project, Fault> {
+    let areas = [(Area::Suite, suite), (Area::Old, old), (Area::New, new)];
     let files = areas.iter().flat_map(|(area, files)| files.keys().map(|path| FileName::new(*area, path))).collect();
     let mut project = Project::new(Inputs { files, variables: Vec::new() });
     loop {

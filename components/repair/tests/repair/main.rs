@@ -1,9 +1,11 @@
 //! Each kind of repair, with the waits and checks around it. Every case is also repaired a second time.
 
+mod check;
 mod decisions;
 mod evidence;
 mod fixture;
 mod locators;
+mod maestro;
 mod options;
 mod routes;
 

@@ -5,7 +5,7 @@ pub(crate) mod format;
 mod modules;
 mod python;
 mod tokens;
-mod yaml;
+pub(crate) mod yaml;
 
 use crate::source::Span;
 use crate::value::Entries;

@@ -16,20 +16,12 @@ struct Open {
 }
 
 pub(crate) fn read(sources: &Sources, whole: Span) -> Result<VariableFile, Fault> {
-    let text = sources.text(whole);
-    // The parser counts characters.
-    let offsets: Vec<usize> = if text.is_ascii() { Vec::new() } else { text.char_indices().map(|it| it.0).collect() };
-    let from = |index: usize| {
-        whole.after(if offsets.is_empty() { index.min(text.len()) } else { *offsets.get(index).unwrap_or(&text.len()) })
-    };
     let mut file = VariableFile::default();
     let mut anchors: FxHashMap<usize, Value> = FxHashMap::default();
     let mut open: Vec<Open> = Vec::new();
     let mut merged = 0;
-    for event in Parser::new_from_str(text) {
-        let (event, span) = event
-            .map_err(|it| sources.fault(from(it.marker().index()), format!("this is not valid YAML: {}", it.info())))?;
-        let here = from(span.start.index());
+    for event in events(sources, whole) {
+        let (event, here, _) = event?;
         let too_large = || {
             let limits = format!("{MAX_ITEMS} values with its aliases expanded, or {MAX_NESTING} levels");
             sources.fault(here, format!("the file holds more than {limits}"))
@@ -68,6 +60,20 @@ pub(crate) fn read(sources: &Sources, whole: Span) -> Result<VariableFile, Fault
     Ok(file)
 }
 
+/// Each event with the rest of the file from where it starts, and the offset at which the parser says it ends.
+pub(crate) fn events(sources: &Sources, whole: Span) -> impl Iterator<Item = Result<(Event<'_>, Span, usize), Fault>> {
+    let text = sources.text(whole);
+    // The parser counts characters.
+    let offsets: Vec<usize> = if text.is_ascii() { Vec::new() } else { text.char_indices().map(|it| it.0).collect() };
+    let from = move |index: usize| {
+        whole.after(if offsets.is_empty() { index.min(text.len()) } else { *offsets.get(index).unwrap_or(&text.len()) })
+    };
+    Parser::new_from_str(text).map(move |event| match event {
+        Ok((event, span)) => Ok((event, from(span.start.index()), from(span.end.index()).start())),
+        Err(it) => Err(sources.fault(from(it.marker().index()), format!("this is not valid YAML: {}", it.info()))),
+    })
+}
+
 /// `merged` counts the entries that merge keys have copied so far.
 fn mapping(items: &[Value], merged: &mut usize) -> Option<Value> {
     let mut entries = Entries::default();
@@ -93,23 +99,30 @@ fn mapping(items: &[Value], merged: &mut usize) -> Option<Value> {
 
 /// `source` is the text of `rest`, which runs from the scalar's start to the end of the file.
 fn scalar(string: &str, style: ScalarStyle, rest: Span, source: &str) -> Value {
-    let length = match style {
-        ScalarStyle::Plain => match string {
+    if style == ScalarStyle::Plain {
+        match string {
             "" | "~" | "null" | "Null" | "NULL" => return Value::None,
             "true" | "True" | "TRUE" | "yes" | "Yes" | "YES" | "on" | "On" | "ON" => return Value::Bool(true),
             "false" | "False" | "FALSE" | "no" | "No" | "NO" | "off" | "Off" | "OFF" => return Value::Bool(false),
-            _ => match string.parse() {
-                Ok(number) => return Value::Int(number),
-                Err(_) => source.starts_with(string).then_some(string.len()),
-            },
-        },
+            _ => {}
+        }
+        if let Ok(number) = string.parse() {
+            return Value::Int(number);
+        }
+    }
+    match scalar_length(string, style, source) {
+        Some(length) => Text::literal(string.to_owned(), rest.part(0..length), Syntax::Yaml).into(),
+        None => Value::fixed(string),
+    }
+}
+
+/// How much of `source` the scalar at its start takes. None for a block, and for plain text over several lines.
+pub(crate) fn scalar_length(string: &str, style: ScalarStyle, source: &str) -> Option<usize> {
+    match style {
+        ScalarStyle::Plain => source.starts_with(string).then_some(string.len()),
         ScalarStyle::SingleQuoted => quoted_length(source, b'\''),
         ScalarStyle::DoubleQuoted => quoted_length(source, b'"'),
         ScalarStyle::Literal | ScalarStyle::Folded => None,
-    };
-    match length {
-        Some(length) => Text::literal(string.to_owned(), rest.part(0..length), Syntax::Yaml).into(),
-        None => Value::fixed(string),
     }
 }
 

@@ -1,6 +1,6 @@
 //! What AppiumLibrary's keywords do to the app, from version 1.4 to 3.2.
 
-use tapmend_ui::{Action, Direction, Strategy};
+use tapmend_ui::{Action, Direction, Platform, Strategy};
 
 use super::arguments::Arguments;
 use super::reference::normalize;
@@ -15,13 +15,35 @@ pub(super) struct Keyword {
     does: Does,
     /// The first parameters, as far as any of them matters.
     parameters: &'static [&'static str],
-    /// Whether version 3.2 no longer has it.
-    removed: bool,
+    removed: Option<&'static Removed>,
 }
+
+/// A name, the first version without it, and what to use instead.
+pub(super) type Removed = (&'static str, (u32, u32), &'static str);
+
+const OLD_PREDICATES: Removed = ("nsp=", (2, 1), "predicate=");
+const REMOVED: [(&str, Removed); 15] = [
+    ("activateapp", ("Activate App", (2, 0), "Activate Application")),
+    ("stopapp", ("Stop App", (2, 0), "Stop Application")),
+    ("removeapp", ("Remove App", (2, 0), "Remove Application")),
+    ("backgroundapp", ("Background App", (3, 0), "Background Application")),
+    ("clickapoint", ("Click A Point", (3, 0), "Tap With Positions")),
+    ("clickelementatcoordinates", ("Click Element At Coordinates", (3, 0), "Tap With Positions")),
+    ("launchapplication", ("Launch Application", (3, 0), "Activate Application")),
+    ("quitapplication", ("Quit Application", (3, 0), "Terminate Application")),
+    ("clickbutton", ("Click Button", (3, 0), "Click Element")),
+    ("pinch", ("Pinch", (3, 0), "Execute Script")),
+    ("resetapplication", ("Reset Application", (3, 2), "Terminate Application, then Activate Application")),
+    ("elementnameshouldbe", ("Element Name Should Be", (3, 2), "Element Attribute Should Match")),
+    ("elementvalueshouldbe", ("Element Value Should Be", (3, 2), "Element Attribute Should Match")),
+    ("zoom", ("Zoom", (3, 2), "Execute Script")),
+    ("longpress", ("Long Press", (3, 2), "Tap with a duration")),
+];
 
 enum Does {
     Nothing,
     Plain(Kind),
+    Open,
     /// Finds what its first argument names.
     Find(Kind, Notation),
     /// Finds by visible text, exactly if `exact_match` says so.
@@ -44,7 +66,8 @@ pub(super) fn keyword(name: &str) -> Option<Keyword> {
     let page_text = |kind| (Does::Find(kind, Notation::Only(Strategy::PageText)), &["text"][..]);
     let plain = |kind| (Does::Plain(kind), &[][..]);
     let (does, parameters): (_, &[&str]) = match name {
-        "openapplication" | "launchapplication" | "resetapplication" => plain(Kind::Launch),
+        "openapplication" => (Does::Open, &[]),
+        "launchapplication" | "resetapplication" => plain(Kind::Launch),
         "closeapplication"
         | "closeallapplications"
         | "quitapplication"
@@ -162,30 +185,15 @@ pub(super) fn keyword(name: &str) -> Option<Keyword> {
         | "waitactivity" => (Does::Nothing, &[]),
         _ => return None,
     };
-    let removed = [
-        "activateapp",
-        "backgroundapp",
-        "stopapp",
-        "removeapp",
-        "clickapoint",
-        "clickelementatcoordinates",
-        "launchapplication",
-        "quitapplication",
-        "clickbutton",
-        "pinch",
-        "resetapplication",
-        "elementnameshouldbe",
-        "elementvalueshouldbe",
-        "zoom",
-        "longpress",
-    ];
-    Some(Keyword { does, parameters, removed: removed.contains(&name) })
+    let removed = REMOVED.iter().find(|(known, _)| *known == name).map(|(_, removed)| removed);
+    Some(Keyword { does, parameters, removed })
 }
 
 impl Runner<'_> {
     /// `own_name` is the keyword's name without its prefixes, where it is written out.
     pub fn appium(&mut self, keyword: &Keyword, name: Span, own_name: Option<Span>, cells: &[Span]) -> Value {
-        self.layout.has_old_library |= keyword.removed;
+        self.layout.has_old_library |= keyword.removed.is_some();
+        self.layout.removed.extend(keyword.removed.map(|removed| (name, removed)));
         let parameters = keyword.parameters;
         let arguments = self.arguments(cells, &|name| parameters.contains(&name), false);
         let given = |name: &str| arguments.get(parameters.iter().position(|it| *it == name)?, name);
@@ -207,6 +215,11 @@ impl Runner<'_> {
         match &keyword.does {
             Does::Nothing => {}
             Does::Plain(kind) => self.step(kind.clone(), None),
+            Does::Open => {
+                let platform = platform(&arguments);
+                self.layout.platforms.extend((!self.layout.platforms.contains(&platform)).then_some(platform));
+                self.step(Kind::Launch, None);
+            }
             Does::Find(kind, notation) => {
                 let target = find(self, or_absent(kind), &first, *notation);
                 if *kind == Kind::Wait && *notation != Notation::Prefixed {
@@ -285,7 +298,10 @@ impl Runner<'_> {
             self.step(Kind::Opaque, None);
             return None;
         }
-        self.layout.has_old_predicates |= value.as_str().is_some_and(|it| it.starts_with("nsp="));
+        if value.as_str().is_some_and(|it| it.starts_with("nsp=")) {
+            self.layout.has_old_predicates = true;
+            self.layout.removed.insert(name, &OLD_PREDICATES);
+        }
         let target = self.target(value, notation, name);
         self.step(kind, target);
         target
@@ -307,6 +323,17 @@ impl Runner<'_> {
             let arguments = first.through(cells[cells.len() - 1]);
             self.layout.add_text_call(target, TextCall { kind, call, name, arguments }, text.to_text().passed);
         }
+    }
+}
+
+/// The `platformName` among the capabilities.
+fn platform(arguments: &Arguments) -> Option<Platform> {
+    let named = arguments.named.iter().filter_map(|(name, value)| Some((name.as_str(), value.as_str()?)));
+    let mut capabilities = arguments.positional.iter().filter_map(|it| it.as_str()?.split_once('=')).chain(named);
+    match capabilities.find(|(name, _)| *name == "platformName")?.1.to_lowercase().as_str() {
+        "android" => Some(Platform::Android),
+        "ios" => Some(Platform::Ios),
+        _ => None,
     }
 }
 

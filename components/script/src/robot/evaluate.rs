@@ -3,10 +3,10 @@
 use std::ops::Range;
 
 use super::escape::{Position, unescape};
-use super::project::folder;
 use super::reference::{Reference, equals_sign, lone, normalize, references};
 use super::scope::Scope;
 use crate::data::expression;
+use crate::paths::folder;
 use crate::quote::Syntax;
 use crate::source::Span;
 use crate::value::{Entries, MAX_ITEMS, MAX_NESTING, Role, Text, Value};

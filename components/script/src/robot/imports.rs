@@ -3,11 +3,12 @@
 use tapmend_types::files::{Area, FileName};
 
 use super::evaluate::{ROOT, START};
-use super::project::{extension, folder, folders_above, is_variable_file};
+use super::project::{folders_above, is_variable_file};
 use super::reference::normalize;
 use super::runner::{Runner, unresolved_names};
 use super::scope::Level;
 use super::syntax::{Import, ImportKind};
+use crate::paths::{extension, folder};
 use crate::source::Span;
 
 /// The libraries that a suite has imported.

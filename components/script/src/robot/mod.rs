@@ -27,4 +27,3 @@ mod write;
 pub use outline::outline;
 pub(crate) use project::Project;
 pub(crate) use suites::{read, wanted};
-pub(crate) use write::Writer;

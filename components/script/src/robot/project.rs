@@ -9,6 +9,7 @@ use super::parser;
 use super::reference::{assigned, lone, normalize, untyped};
 use super::syntax::Script;
 use crate::data::{self, Modules, VariableFile};
+use crate::paths::{extension, folder, stem};
 use crate::source::Sources;
 
 /// A file, and the position of a variable or keyword among those it defines.
@@ -126,6 +127,11 @@ impl Project {
             });
     }
 
+    /// Whether it has `.robot` files, and not just text files that could be anything.
+    pub fn has_suites(&self) -> bool {
+        self.suites.iter().any(|path| extension(path) == "robot")
+    }
+
     pub(super) fn has_asked(&self, path: &str) -> bool {
         self.sources.find(path).is_some() || self.missing.contains(path)
     }
@@ -163,18 +169,4 @@ pub(super) fn is_variable_file(extension: &str) -> bool {
 /// From the root down to the file's own.
 pub(super) fn folders_above(path: &str) -> impl Iterator<Item = &str> {
     [""].into_iter().chain(path.match_indices('/').map(|(at, _)| &path[..=at]))
-}
-
-pub(super) fn folder(path: &str) -> &str {
-    &path[..path.rfind('/').map_or(0, |at| at + 1)]
-}
-
-pub(super) fn stem(path: &str) -> &str {
-    let name = &path[folder(path).len()..];
-    name.rsplit_once('.').map_or(name, |(stem, _)| stem)
-}
-
-/// In lower case.
-pub(super) fn extension(path: &str) -> String {
-    path[folder(path).len()..].rsplit_once('.').map_or(String::new(), |(_, extension)| extension.to_lowercase())
 }

@@ -6,9 +6,9 @@ use super::project::Project;
 use super::runner::{MAX_RUN_WORK, Runner};
 
 use super::syntax::{Fixtures, Routine, Script};
-use super::write::TestSite;
+use super::write::{TestSite, Writer};
 use crate::source::{Span, fault};
-use crate::{Call, Kind, Step, Suite, Test};
+use crate::{Call, Kind, Removal, Step, Suite, Test};
 
 pub(crate) fn wanted(project: &mut Project) -> Vec<String> {
     let mut wanted = project.settle_modules();
@@ -27,9 +27,11 @@ pub(crate) fn wanted(project: &mut Project) -> Vec<String> {
     wanted
 }
 
-pub(crate) fn read(project: Project) -> Result<Suite, Fault> {
+pub(crate) fn read(project: Project) -> Result<(Suite, Writer), Fault> {
     if project.suites.is_empty() {
-        return Err(Fault::new("found no Robot Framework files (.robot, .resource, .txt or .tsv) in the suite"));
+        return Err(Fault::new(
+            "found no Robot Framework files (.robot, .resource, .txt or .tsv) and no Maestro flows in the suite",
+        ));
     }
     if let Some(path) = project.suites.iter().find(|path| project.sources.find(path).is_none()) {
         return Err(fault(path, "the file does not exist"));
@@ -47,15 +49,23 @@ pub(crate) fn read(project: Project) -> Result<Suite, Fault> {
     let place = |notice: &Notice| notice.place.as_ref().map(|place| (place.path.clone(), place.line));
     notices.sort_by_cached_key(place);
     let sources = &project.sources;
-    Ok(Suite {
+    let removal = |(span, &&(name, since, successor)): (&Span, &&_)| Removal {
+        place: sources.place(*span),
+        name,
+        since,
+        successor,
+    };
+    let suite = Suite {
         tests,
         unreached,
         notices,
         targets: targets.describe(sources),
         calls: layout.calls.iter().map(|call| Call { place: sources.place(call.extent) }).collect(),
-        origins: targets,
-        writer: super::Writer { project, layout },
-    })
+        removals: layout.removed.iter().map(removal).collect(),
+        platforms: layout.platforms.clone(),
+        ..Suite::default()
+    };
+    Ok((suite, Writer { project, layout, targets }))
 }
 
 /// A folder or file whose tests are being run.

@@ -2,14 +2,16 @@
 
 use rustc_hash::FxHashMap;
 use tapmend_types::files::Edit;
-use tapmend_ui::{Action, Direction, Locator, Strategy};
+use tapmend_ui::{Action, Direction, Locator, Platform, Strategy};
 
+use super::appium::Removed;
 use super::escape::{Position, escape, is_piped, is_space};
 use super::project::Project;
 use super::syntax::Routine;
-use crate::rewrite::is_text;
+use crate::rewrite::{Rewriter, is_text};
 use crate::source::{Sources, Span};
-use crate::{CallId, Kind, NewStep, Rewrite, Side, TargetId};
+use crate::targets::{Notation, Targets};
+use crate::{CallId, Editor, Kind, NewStep, Rewrite, Side, TargetId};
 
 /// Where the suite's calls and tests stand, and what its library version allows.
 #[derive(Default)]
@@ -24,6 +26,9 @@ pub(super) struct Layout {
     pub has_old_library: bool,
     /// Whether it writes `nsp=`, which became `predicate=`.
     pub has_old_predicates: bool,
+    /// By the name of the keyword that is called.
+    pub removed: FxHashMap<Span, &'static Removed>,
+    pub platforms: Vec<Option<Platform>>,
 }
 
 pub(super) struct CallSite {
@@ -85,58 +90,33 @@ impl Layout {
 pub(crate) struct Writer {
     pub(super) project: Project,
     pub(super) layout: Layout,
+    pub(super) targets: Targets,
 }
 
-impl Writer {
-    pub fn sources(&self) -> &Sources {
+impl Editor for Writer {
+    fn sources(&self) -> &Sources {
         &self.project.sources
     }
 
-    /// `locator` with its strategy named, in the suite's version of the library.
-    pub fn prefixed(&self, locator: &Locator) -> String {
-        match locator.strategy.prefix() {
-            _ if locator.strategy == Strategy::Predicate && self.layout.has_old_predicates => {
-                format!("nsp={}", locator.value)
-            }
-            Some(prefix) => format!("{prefix}={}", locator.value),
-            None => format!("xpath={}", text_xpath(locator)),
+    fn blank_locator(&self) -> Option<Locator> {
+        None
+    }
+
+    fn rewrites(&self, target: TargetId, locator: &Locator, is_wanted: &dyn Fn(CallId) -> bool) -> Vec<Rewrite> {
+        if locator.strategy == Strategy::Maestro {
+            return Vec::new();
         }
+        let rewriter = Rewriter { sources: self.sources(), targets: &self.targets, target };
+        let mut rewrites = rewriter.rewrites(locator, &self.prefixed(locator), is_wanted);
+        if let Notation::Only(old) = self.targets.origins[target.0].notation
+            && !self.targets.origins[target.0].text.unknown
+        {
+            rewrites.extend(self.keyword_rewrites(target, old, locator, is_wanted));
+        }
+        rewrites
     }
 
-    /// Changes of keyword, for a target of a text keyword whose new locator that keyword cannot express.
-    pub fn keyword_rewrites(
-        &self,
-        target: TargetId,
-        old: Strategy,
-        locator: &Locator,
-        is_wanted: &dyn Fn(CallId) -> bool,
-    ) -> Vec<Rewrite> {
-        let calls = self.layout.text_calls.get(&target).map_or(&[][..], Vec::as_slice);
-        let is_own = |call: &&TextCall| is_wanted(call.call) && self.layout.text_targets[&call.name].is_some();
-        let rewrite = |call: &TextCall| {
-            let cells = match call.kind {
-                _ if locator.strategy == old || self.sources().is_pinned(call.name.through(call.arguments)) => {
-                    return None;
-                }
-                Kind::Wait if is_text(locator) => return None,
-                Kind::Wait => self.cells(&NewStep::Wait(locator.clone()))?,
-                _ if is_text(locator) && (locator.value.contains('"') || locator.strategy == Strategy::PageText) => {
-                    return None;
-                }
-                _ => self.cells(&NewStep::Tap(locator.clone()))?,
-            };
-            let style = Style::of(self.sources(), call.name);
-            let piped = is_piped(self.sources().text(self.sources().lines(call.arguments)));
-            let mut edits = vec![self.sources().edit(call.arguments, Style { piped, ..style }.arguments(&cells[1..]))];
-            if !is_text(locator) {
-                edits.insert(0, self.sources().edit(call.name, cells[0].clone()));
-            }
-            Some(Rewrite { edits, effects: vec![(target, Ok(locator.clone()))], only_through: Some(call.call) })
-        };
-        calls.iter().filter(is_own).filter_map(rewrite).collect()
-    }
-
-    pub fn insert(&self, call: CallId, side: Side, steps: &[NewStep]) -> Option<Edit> {
+    fn insert(&self, call: CallId, side: Side, steps: &[NewStep]) -> Option<Edit> {
         let site = self.editable(call)?;
         let style = Style::of(self.sources(), site.extent);
         let text = self.lines(steps, &style, site.library.as_deref())?;
@@ -148,7 +128,7 @@ impl Writer {
     }
 
     /// A body that would be left empty keeps a `No Operation`, since Robot fails an empty one.
-    pub fn remove(&self, calls: &[CallId]) -> Option<Vec<Edit>> {
+    fn remove(&self, calls: &[CallId]) -> Option<Vec<Edit>> {
         let mut removed: FxHashMap<Span, usize> = FxHashMap::default();
         let remove = |call: &CallId| {
             let site = self.editable(*call)?;
@@ -164,7 +144,7 @@ impl Writer {
     }
 
     /// `call` is the line in the test.
-    pub fn truncate(&self, test: usize, call: CallId, reason: &str) -> Option<Edit> {
+    fn truncate(&self, test: usize, call: CallId, reason: &str) -> Option<Edit> {
         let (sources, site) = (self.sources(), &self.layout.tests[test]);
         let body = &self.routine(site).body;
         let dropped = &body[self.statement_of(site, call).filter(|_| !site.has_template)?..];
@@ -186,7 +166,7 @@ impl Writer {
         Some(sources.edit(first.through(last), text))
     }
 
-    pub fn add_tests(&self, like: usize, tests: &[(String, Vec<NewStep>)]) -> Option<Edit> {
+    fn add_tests(&self, like: usize, tests: &[(String, Vec<NewStep>)]) -> Option<Vec<Edit>> {
         let (sources, site) = (self.sources(), &self.layout.tests[like]);
         let (script, model) = (&self.project.scripts[&site.file], self.routine(site));
         let style = Style::of(sources, model.body.iter().find(|it| !it.inline).map_or(model.name, |it| it.extent));
@@ -230,7 +210,53 @@ impl Writer {
             text += &(self.lines(steps, &style, library)? + &closing);
         }
         let end = sources.lines(script.tests.last()?.end);
-        (!text.is_empty()).then(|| self.append(end, text, style.ending))
+        (!text.is_empty()).then(|| vec![self.append(end, text, style.ending)])
+    }
+}
+
+impl Writer {
+    /// `locator` with its strategy named, in the suite's version of the library.
+    fn prefixed(&self, locator: &Locator) -> String {
+        match locator.strategy.prefix() {
+            _ if locator.strategy == Strategy::Predicate && self.layout.has_old_predicates => {
+                format!("nsp={}", locator.value)
+            }
+            Some(prefix) => format!("{prefix}={}", locator.value),
+            None => format!("xpath={}", text_xpath(locator)),
+        }
+    }
+
+    /// Changes of keyword, for a target of a text keyword whose new locator that keyword cannot express.
+    fn keyword_rewrites(
+        &self,
+        target: TargetId,
+        old: Strategy,
+        locator: &Locator,
+        is_wanted: &dyn Fn(CallId) -> bool,
+    ) -> Vec<Rewrite> {
+        let calls = self.layout.text_calls.get(&target).map_or(&[][..], Vec::as_slice);
+        let is_own = |call: &&TextCall| is_wanted(call.call) && self.layout.text_targets[&call.name].is_some();
+        let rewrite = |call: &TextCall| {
+            let cells = match call.kind {
+                _ if locator.strategy == old || self.sources().is_pinned(call.name.through(call.arguments)) => {
+                    return None;
+                }
+                Kind::Wait if is_text(locator) => return None,
+                Kind::Wait => self.cells(&NewStep::Wait(locator.clone()))?,
+                _ if is_text(locator) && (locator.value.contains('"') || locator.strategy == Strategy::PageText) => {
+                    return None;
+                }
+                _ => self.cells(&NewStep::Tap(locator.clone()))?,
+            };
+            let style = Style::of(self.sources(), call.name);
+            let piped = is_piped(self.sources().text(self.sources().lines(call.arguments)));
+            let mut edits = vec![self.sources().edit(call.arguments, Style { piped, ..style }.arguments(&cells[1..]))];
+            if !is_text(locator) {
+                edits.insert(0, self.sources().edit(call.name, cells[0].clone()));
+            }
+            Some(Rewrite { edits, effects: vec![(target, Ok(locator.clone()))], only_through: Some(call.call) })
+        };
+        calls.iter().filter(is_own).filter_map(rewrite).collect()
     }
 
     fn editable(&self, call: CallId) -> Option<&CallSite> {

@@ -126,7 +126,7 @@ fn edited_suites_pass_a_dry_run() {
             .collect(),
         suite.remove_all(&removable).unwrap(),
         (0..suite.tests.len()).filter_map(|test| suite.truncate(test, 1, "gone:  ${x}")).collect(),
-        vec![suite.add_tests(1, &[("* New ${x}".into(), steps.to_vec())]).unwrap()],
+        suite.add_tests(1, &[("* New ${x}".into(), steps.to_vec())]).unwrap(),
     ];
     for edits in batches {
         assert!(!edits.is_empty());

@@ -302,7 +302,7 @@ fn truncation_ends_with_a_skip_and_keeps_the_teardown() {
 #[test]
 fn new_tests_open_and_close_the_app_as_their_model_does() {
     let new = [("Opens help".to_owned(), vec![tap("help")])];
-    let extended = |suite: Files| suite.edited(&[suite.read().add_tests(0, &new).unwrap()]);
+    let extended = |suite: Files| suite.edited(&suite.read().add_tests(0, &new).unwrap());
     let own = extended(test("\n  Open Application  url\n  Tap  a\n  Close Application\n\n*** Keywords ***\n"));
     let expected =
         "\nOpens help\n  Open Application  url\n  Click Element  id=help\n  Close Application\n\n*** Keywords";

@@ -224,7 +224,10 @@ fn no_script_makes_reading_or_editing_panic() {
         let lines = calls.flat_map(|it| {
             [suite.insert(it, Side::Before, &steps), suite.insert(it, Side::After, &steps), suite.remove(it)]
         });
-        let tests = [suite.truncate(0, 0, "why"), suite.add_tests(0, &[("New".into(), steps.to_vec())])];
+        let tests = [
+            suite.truncate(0, 0, "why"),
+            suite.add_tests(0, &[("New".into(), steps.to_vec())]).and_then(|mut it| it.pop()),
+        ];
         for edits in rewrites.map(|it| it.edits).chain(lines.chain(tests).flatten().map(|edit| vec![edit])) {
             before.edited(&edits).read();
         }

@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 
 use super::attributes::Field;
 use super::sturdiness::{has_shared_id, steady, steady_start, writable};
-use super::{Locator, Strategy, anchored, predicate, reshape, ui_selector, xpath};
+use super::{Locator, Strategy, anchored, maestro, predicate, reshape, ui_selector, xpath};
 use crate::{Platform, Screen};
 
 /// Attributes that an element must have.
@@ -13,12 +13,25 @@ pub type Conditions<'a> = [(Field, &'a str)];
 impl Locator {
     /// Locators that each find `element` and nothing else on `screen`, best first and computed on demand.
     /// With `like`, the author's locator, those in its strategy and shape come first where they are as sturdy.
+    /// They are Maestro selectors if that is one, and never otherwise.
     pub fn candidates<'a>(
         screen: &'a Screen,
         element: usize,
         like: Option<&'a Locator>,
     ) -> impl Iterator<Item = Locator> + 'a {
         let mut seen = FxHashSet::default();
+        let all: Box<dyn Iterator<Item = Locator>> = match like {
+            Some(like) if like.strategy == Strategy::Maestro => Box::new(maestro::candidates(screen, element, like)),
+            _ => Box::new(Self::for_appium(screen, element, like)),
+        };
+        all.filter(move |locator| seen.insert(locator.clone()) && locator.is_exactly(screen, element))
+    }
+
+    fn for_appium<'a>(
+        screen: &'a Screen,
+        element: usize,
+        like: Option<&'a Locator>,
+    ) -> impl Iterator<Item = Locator> + 'a {
         let strategy = like.map(|like| like.strategy);
         let reshaped = like.into_iter().flat_map(move |like| reshape::reshaped(screen, element, like));
         reshaped
@@ -28,7 +41,6 @@ impl Locator {
             .chain(later(move || by_shared_id(screen, element, strategy)))
             .chain(later(move || anchored::by_position(screen, element)))
             .chain(later(move || by_changing_words(screen, element)))
-            .filter(move |locator| seen.insert(locator.clone()) && locator.is_exactly(screen, element))
     }
 
     /// Whether it finds just this element, also once written down and read back.
@@ -39,7 +51,7 @@ impl Locator {
 }
 
 /// Puts off the work until an item is asked for.
-fn later<I: IntoIterator>(make: impl FnOnce() -> I) -> impl Iterator<Item = I::Item> {
+pub fn later<I: IntoIterator>(make: impl FnOnce() -> I) -> impl Iterator<Item = I::Item> {
     std::iter::once_with(make).flatten()
 }
 

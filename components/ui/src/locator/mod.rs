@@ -1,10 +1,11 @@
-//! Locators, resolved as Appium and AppiumLibrary resolve them.
+//! Locators, resolved as Appium, AppiumLibrary and Maestro resolve them.
 
 mod anchored;
 mod attributes;
 mod candidates;
 mod class_chain;
 mod limits;
+pub mod maestro;
 mod notation;
 mod plain;
 mod predicate;
@@ -17,6 +18,7 @@ mod xpath;
 
 pub(crate) use attributes::AttributeTable;
 use class_chain::ClassChain;
+use maestro::Selector;
 use predicate::Predicate;
 use shape::Shape;
 use ui_selector::UiSelectors;
@@ -49,6 +51,8 @@ pub enum Strategy {
     PartialText,
     /// `Page Should Contain Text` and `Wait Until Page Contains`, which search the raw XML.
     PageText,
+    /// A `maestro::Selector`. An empty one stands for the notation itself, as the `like` of new selectors.
+    Maestro,
 }
 
 /// Why a locator cannot be resolved.
@@ -71,11 +75,7 @@ impl Locator {
 
     /// The elements it finds, in the driver's order. Actions take the first.
     pub fn find(&self, screen: &Screen) -> Result<Vec<usize>> {
-        if self.strategy.only_on().is_some_and(|platform| platform != screen.platform) {
-            let driver = if screen.platform == Platform::Ios { "iOS" } else { "Android" };
-            let prefix = self.strategy.prefix().unwrap_or_default();
-            return Err(LocatorError::Invalid(format!("Appium rejects `{prefix}=` on {driver}")));
-        }
+        self.validate_on(screen.platform)?;
         let value = self.value.as_str();
         match self.strategy {
             Strategy::Id | Strategy::Name | Strategy::Identifier => Ok(plain::by_id(screen, value)),
@@ -88,18 +88,35 @@ impl Locator {
             Strategy::UiSelector => UiSelectors::parse(value)?.0.find(screen),
             Strategy::Predicate => Predicate::parse(value)?.0.find(screen),
             Strategy::ClassChain => ClassChain::parse(value)?.0.find(screen),
+            Strategy::Maestro => Selector::parse(value)?.find(screen),
         }
     }
 
     /// The faults that show without a screen, such as an XPath that does not parse.
     pub fn validate(&self) -> Result<()> {
-        self.shape().map(drop)
+        match self.strategy {
+            Strategy::Maestro => Selector::parse(&self.value)?.validate(),
+            _ => self.shape().map(drop),
+        }
+    }
+
+    /// Whether that platform's driver has its strategy.
+    pub fn validate_on(&self, platform: Platform) -> Result<()> {
+        if self.strategy.only_on().is_some_and(|only| only != platform) {
+            let driver = if platform == Platform::Ios { "iOS" } else { "Android" };
+            let prefix = self.strategy.prefix().unwrap_or_default();
+            return Err(LocatorError::Invalid(format!("Appium rejects `{prefix}=` on {driver}")));
+        }
+        Ok(())
     }
 
     /// The visible wording that it insists on (text, label or value), which in a check is an expected value.
     pub fn wording(&self) -> Vec<String> {
         if matches!(self.strategy, Strategy::Text | Strategy::PartialText | Strategy::PageText) {
             return vec![self.value.clone()];
+        }
+        if let Some(selector) = self.selector() {
+            return selector.wording();
         }
         let terms = self.shape().unwrap_or_default().terms.into_iter();
         terms.filter(|term| term.is_wording() && !term.literal.is_empty()).map(|term| term.literal).collect()
@@ -109,6 +126,12 @@ impl Locator {
     pub fn is_positional(&self) -> bool {
         self.strategy == Strategy::Class
             || (self.strategy.is_query() && self.shape().is_ok_and(|shape| shape.is_positional()))
+            || self.selector().is_some_and(|selector| selector.is_positional())
+    }
+
+    /// Its conditions, if it is one of Maestro's.
+    pub fn selector(&self) -> Option<Selector> {
+        (self.strategy == Strategy::Maestro).then(|| Selector::parse(&self.value).ok()).flatten()
     }
 
     fn shape(&self) -> Result<Shape> {

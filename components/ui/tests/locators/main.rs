@@ -3,6 +3,7 @@
 mod against_lxml;
 mod candidates;
 mod find;
+mod maestro;
 mod risk;
 
 use tapmend_ui::{Locator, Screen};
