@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use serde::Deserialize;
 use tapmend_types::files::{Fault, FileName};
 
-use super::json_fault;
+use super::{json_fault, write_attribute};
 use crate::model::{Recording, Run};
 use crate::{Action, Direction, Screen};
 
@@ -166,14 +166,7 @@ impl View {
             ("content-desc", &self.content_description),
         ];
         for (name, value) in texts {
-            let _ = write!(xml, r#" {name}=""#);
-            for character in value.as_deref().unwrap_or_default().chars() {
-                match character {
-                    '"' | '&' | '<' | '>' | '\0'..' ' => _ = write!(xml, "&#{};", u32::from(character)),
-                    _ => xml.push(character),
-                }
-            }
-            xml.push('"');
+            write_attribute(xml, name, value.as_deref().unwrap_or_default());
         }
         let flags = [
             ("enabled", self.enabled.unwrap_or(true)),

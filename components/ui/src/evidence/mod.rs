@@ -1,10 +1,12 @@
 //! Reads what was seen of one app version, whatever form it comes in, and folds it into an `AppModel`.
 
 mod droidbot;
+mod maestro;
 mod saved;
 mod trace;
 
 use std::collections::BTreeSet;
+use std::fmt::Write;
 use std::hash::BuildHasher;
 use std::rc::Rc;
 
@@ -103,6 +105,8 @@ impl Reader {
             let seen = &mut self.recording.observations[observation];
             (seen.activity, seen.screenshot) = (state.activity, screenshot);
             self.droidbot.observed(state.id, observation);
+        } else if maestro::holds_trees(text) {
+            maestro::dumps(text)?.iter().try_for_each(|dump| self.observe_dump(file, dump).map(drop))?;
         } else if self.is_single && self.traces.is_empty() {
             return Screen::from_dump(text).map(drop);
         }
@@ -138,6 +142,17 @@ impl Reader {
 
 fn has_extension(path: &str, extensions: &[&str]) -> bool {
     path.rsplit_once('.').is_some_and(|(_, end)| extensions.iter().any(|known| known.eq_ignore_ascii_case(end)))
+}
+
+fn write_attribute(xml: &mut String, name: &str, value: &str) {
+    let _ = write!(xml, r#" {name}=""#);
+    for character in value.chars() {
+        match character {
+            '"' | '&' | '<' | '>' | '\0'..' ' => _ = write!(xml, "&#{};", u32::from(character)),
+            _ => xml.push(character),
+        }
+    }
+    xml.push('"');
 }
 
 /// The cause and line of a JSON error, without serde's own "at line 1 column 9".

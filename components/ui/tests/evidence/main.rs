@@ -1,6 +1,7 @@
 //! Reading dumps, traces, DroidBot output and saved models, and folding them into screens.
 
 mod dumps;
+mod maestro;
 mod models;
 
 use tapmend_types::files::{Area, Fault};
