@@ -69,6 +69,14 @@ fn evidence_shows_weak_locators_and_unvisited_screens() {
 }
 
 #[test]
+fn commands_with_no_header_are_not_passed_over_in_silence() {
+    let files = [("a.yaml", "appId: a\n---\n- back\n"), ("b.yaml", "- tapOn: Open\n"), ("config.yaml", "flows: [a]\n")];
+    let files = files.map(|(path, text)| (path.to_owned(), text.to_owned())).into();
+    let notices = open_files(files, BTreeMap::new(), BTreeMap::new()).unwrap().check(None).unwrap().notices;
+    assert_eq!(notices.iter().map(|it| it.place.as_ref().unwrap().path.as_str()).collect::<Vec<_>>(), ["b.yaml"]);
+}
+
+#[test]
 fn a_flow_is_checked_too_and_offered_selectors() {
     let flow = "appId: com.example\n---\n- tapOn: Open.*\n- tapOn:\n    idd: share\n- runFlow: gone.yaml\n- tapOn: Share\n  index: 1\n";
     let inventory = check("flow.yaml", flow, Some(APP), None);

@@ -20,6 +20,8 @@ pub(crate) struct Project {
     pub(super) listed: FxHashSet<String>,
     /// The files that some flow runs.
     pub(super) subflows: FxHashSet<String>,
+    /// Files that hold commands but were passed over, for want of a header.
+    pub(super) headless: Vec<String>,
     pending: BTreeSet<String>,
 }
 
@@ -50,9 +52,13 @@ impl Project {
     /// Other YAML, such as a workspace's `config.yaml` or Robot's variables, is passed over unparsed.
     pub fn add(&mut self, path: String, content: Option<Vec<u8>>) -> Result<(), Fault> {
         self.pending.remove(&path);
-        let Some(content) = content.filter(|it| self.subflows.contains(&path) || looks_like_flow(it)) else {
+        let Some(content) = content else { return Ok(()) };
+        // Without its zeros, UTF-16 is recognised too, and so gets an error that names it.
+        let text = String::from_utf8_lossy(&content).replace(['\0', '\u{feff}', '\u{fffd}'], "");
+        if !self.subflows.contains(&path) && !looks_like_flow(&text) {
+            self.headless.extend((text.contains("- tapOn:") || text.contains("- assertVisible:")).then_some(path));
             return Ok(());
-        };
+        }
         let file = self.sources.add(path.clone(), content)?;
         let mut documents = tree::parse(&self.sources, file)?;
         documents.retain(|document| !matches!(document.content, Content::Empty));
@@ -95,9 +101,7 @@ pub(super) fn beside(flow: &str, relative: &str) -> Option<String> {
 }
 
 /// Whether it names an app or a page, and has a list after a `---`.
-fn looks_like_flow(content: &[u8]) -> bool {
-    // Without its zeros, UTF-16 is recognised too, and so gets an error that names it.
-    let text = String::from_utf8_lossy(content).replace(['\0', '\u{feff}', '\u{fffd}'], "");
+fn looks_like_flow(text: &str) -> bool {
     let mut lines = text.split(['\n', '\r']).map(str::trim).filter(|line| !line.is_empty() && !line.starts_with('#'));
     let names_app = |line: &str| {
         line.split_once(':').is_some_and(|(key, _)| ["appId", "url"].contains(&key.trim_matches(['"', '\'', ' ', '{'])))

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use tapmend_types::files::Fault;
+use tapmend_types::files::{Fault, Notice, Place};
 
 use super::env::Env;
 use super::project::{Flow, Project, beside, file_of};
@@ -15,6 +15,8 @@ use crate::source::Span;
 use crate::{Call, CallId, Kind, Step, Suite, TargetId, Test};
 
 const MAX_RUN_WORK: usize = 2_000_000;
+/// A long command counts as several.
+const BYTES_PER_WORK: usize = 1_000;
 const MAX_CALL_DEPTH: usize = 100;
 /// A loop of more turns is read once, as optional.
 const MAX_TURNS: usize = 20;
@@ -83,6 +85,10 @@ pub(crate) fn read(project: Project, suite: &mut Suite) -> Result<Writer, Fault>
     }
     let Runner { mut layout, env, .. } = runner;
     layout.values.spent.extend(env.spent);
+    suite.notices.extend(project.headless.iter().map(|path| Notice {
+        place: Some(Place { path: path.clone(), line: 1 }),
+        message: "this file is not read: a Maestro flow is its `appId`, then `---`, then a list of commands".into(),
+    }));
     Ok(Writer { project, layout })
 }
 
@@ -104,7 +110,7 @@ impl<'a> Runner<'a> {
             let line =
                 Line { item: item.clone(), list: list.span, list_size: list.items().len(), floor, needed: false };
             floor = item.span.end();
-            self.work += 1 + self.calls.len() / 4;
+            self.work += 1 + self.calls.len() / 4 + (item.span.end() - item.span.start()) / BYTES_PER_WORK;
             if self.work > MAX_RUN_WORK {
                 return;
             }
