@@ -1,6 +1,7 @@
 """Compares the repair page with the command line. Run `cargo build --release` first."""
 
 import argparse
+import os
 import shutil
 import statistics
 import subprocess
@@ -8,6 +9,7 @@ import sys
 import tempfile
 import time
 from pathlib import Path
+from typing import NamedTuple
 
 import driver
 from playwright.sync_api import Browser
@@ -65,40 +67,55 @@ def compare_edits(browser: Browser, address: str, cases: Path, scratch: Path) ->
     return 0 if results and identical == len(results) else 1
 
 
+class Timing(NamedTuple):
+    """In seconds."""
+
+    wall: float
+    cpu: float
+    longest_stall: float = 0
+
+
 def compare_speed(browser: Browser, address: str, case: Path, runs: int, scratch: Path) -> None:
-    inputs = {"folder": case, "zip": Path(shutil.make_archive(str(scratch / "case"), "zip", case))}
+    archive = Path(shutil.make_archive(str(scratch / "case"), "zip", case))
     # The first run compiles the repairer.
     time_command(case)
-    commands: list[float] = []
-    pages: dict[str, list[tuple[float, float]]] = {name: [] for name in inputs}
-    for _ in range(runs):
-        commands.append(time_command(case))
-        for name, path in inputs.items():
-            pages[name].append(time_page(browser, address, path))
-    command = statistics.median(commands)
-    print(f"command line   {command:.2f} s (median of {runs})")
-    for name, timings in pages.items():
-        seconds, stall = (statistics.median(timing[column] for timing in timings) for column in (0, 1))
-        print(f"page, {name:8} {seconds:.2f} s, {seconds / command:.1f} times; longest stall {stall * 1000:.0f} ms")
+    rounds = [
+        (time_command(case), time_page(browser, address, archive), time_page(browser, address, case))
+        for _ in range(runs)
+    ]
+    medians = [Timing(*map(statistics.median, zip(*timings, strict=True))) for timings in zip(*rounds, strict=True)]
+    print(f"median of {runs} runs     wall             CPU              longest stall")
+    for name, (wall, cpu, stall) in zip(["command line", "page, zip", "page, folder"], medians, strict=True):
+        costs = f"{wall:5.2f} s {wall / medians[0].wall:5.1f}x   {cpu:5.2f} s {cpu / medians[0].cpu:5.1f}x"
+        print(f"{name:19} {costs}   {stall * 1000:4.0f} ms")
 
 
-def time_command(case: Path) -> float:
-    start = time.perf_counter()
+def time_command(case: Path) -> Timing:
     command = [driver.TAPMEND, "repair", "suite", "--old", "old", "--new", "new"]
+    before, start = os.times(), time.perf_counter()
     assert subprocess.run(command, cwd=case, stdout=subprocess.DEVNULL, check=False).returncode in (0, 1)
-    return time.perf_counter() - start
+    after, wall = os.times(), time.perf_counter() - start
+    return Timing(wall, after.children_user + after.children_system - before.children_user - before.children_system)
 
 
-def time_page(browser: Browser, address: str, path: Path) -> tuple[float, float]:
-    """On a first visit, once the page has loaded."""
+def time_page(browser: Browser, address: str, path: Path) -> Timing:
+    """On a first visit, once the page has loaded. The CPU time is that of all Chromium's processes."""
+    devtools = browser.new_browser_cdp_session()
+
+    def cpu_by_process() -> dict[int, float]:
+        processes = devtools.send("SystemInfo.getProcessInfo")["processInfo"]
+        return {process["id"]: process["cpuTime"] for process in processes}
+
     with browser.new_context() as context:
         page = context.new_page()
         page.goto(address, wait_until="networkidle")
         page.evaluate(STOPWATCH)
+        before = cpu_by_process()
         driver.drop(page, path)
-        seconds, stall = page.evaluate("window.measured")
+        wall, stall = page.evaluate("window.measured")
+        cpu = sum(seconds - before.get(process, 0) for process, seconds in cpu_by_process().items())
         driver.wait_for_review(page)
-        return seconds, stall
+        return Timing(wall, cpu, stall)
 
 
 if __name__ == "__main__":

@@ -112,3 +112,17 @@ def test_wrong_files_are_refused_and_the_page_goes_on(page, tmp_path):
     page.get_by_role("button", name="Try the example").click()
     wait_for_review(page)
     expect(page.get_by_role("alert")).to_have_count(0)
+
+
+@pytest.mark.parametrize("way", ["drop", "pick"])
+def test_a_file_that_has_gone_since_it_was_chosen_is_named(page, notepad, way):
+    (notepad / "old").rename(notepad / "v1")
+    (notepad / "new").rename(notepad / "v2")
+    if way == "drop":
+        drop(page, notepad)
+    else:
+        page.get_by_label("Choose a folder").set_input_files(notepad)
+    expect_roles(page, "notepad/suite", "notepad/v1", "notepad/v2")
+    (notepad / "suite" / "notes.robot").unlink()
+    page.get_by_role("button", name="Find repairs").click()
+    expect(page.get_by_role("alert")).to_contain_text("notepad/suite/notes.robot could not be read")

@@ -85,20 +85,35 @@ const shell = {
 function supplier(worker, files) {
   let sent = Promise.resolve();
   return (handles) => {
-    const reading = Promise.all(handles.map((handle) => content(files[handle])));
-    const reply = reading.then((buffers) => ({ buffers }), (error) => ({ error }));
-    sent = sent.then(() => reply).then((reply) => worker.postMessage(reply, reply.buffers ?? []));
+    const reply = readTogether(handles.map((handle) => files[handle])).catch((error) => ({ error }));
+    sent = sent.then(() => reply).then((reply) => worker.postMessage(reply, reply.buffer ? [reply.buffer] : []));
   };
 }
 
-async function content({ path, file }) {
+// Chromium reads one blob made of many files in little more than half the time that it takes over each in turn.
+async function readTogether(files) {
+  const blobs = await Promise.all(files.map(open));
   try {
-    const blob = file.isFile ? await new Promise((...settle) => file.file(...settle)) : file;
-    if (blob.size <= MAX_FILE_MB * 2 ** 20) return await blob.arrayBuffer();
-  } catch {
-    throw `${path} could not be read. If it has changed or moved since you chose it, choose it again.`;
+    return { buffer: await new Blob(blobs).arrayBuffer(), sizes: blobs.map((blob) => blob.size) };
+  } catch (error) {
+    await Promise.all(blobs.map((blob, index) => blob.arrayBuffer().catch(() => unreadable(files[index].path))));
+    throw `The files could not be read: ${error.message}`;
   }
-  throw `${path} is larger than ${MAX_FILE_MB} MB. If it is a zip, unpack it and drop the folder.`;
+}
+
+async function open({ path, file }) {
+  const opening = new Promise((resolve, reject) => (file.isFile ? file.file(resolve, reject) : resolve(file)));
+  const blob = await opening.catch(() => unreadable(path));
+  if (blob.size > MAX_FILE_MB * 2 ** 20) {
+    throw `${path} is larger than ${MAX_FILE_MB} MB. If it is a zip, unpack it and drop the folder.`;
+  }
+  // A picked file that has gone has no size, and would add nothing to a larger blob without failing.
+  if (blob.size === 0) await blob.arrayBuffer().catch(() => unreadable(path));
+  return blob;
+}
+
+function unreadable(path) {
+  throw `${path} could not be read. If it has changed or moved since you chose it, choose it again.`;
 }
 
 async function filesIn(entry) {

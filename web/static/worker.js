@@ -5,7 +5,8 @@ import init, { Engine } from "./engine.js";
 const reads = [];
 
 const browser = {
-  read(handles) {
+  async read(handles) {
+    if (handles.length === 0) return [];
     postMessage({ read: [...handles] });
     return new Promise((resolve, reject) => reads.push({ resolve, reject }));
   },
@@ -27,10 +28,15 @@ async function answer({ id, request, handles }) {
   }
 }
 
+function split({ buffer, sizes }) {
+  let end = 0;
+  return sizes.map((size) => new Uint8Array(buffer, (end += size) - size, size));
+}
+
 let queue = Promise.resolve();
 onmessage = ({ data }) => {
   if (data.request) queue = queue.then(() => answer(data));
-  else if (data.buffers) reads.shift().resolve(data.buffers.map((buffer) => new Uint8Array(buffer)));
+  else if (data.buffer) reads.shift().resolve(split(data));
   else reads.shift().reject(data.error);
 };
 // A trap in the middle of an answer rejects a promise that nobody holds.

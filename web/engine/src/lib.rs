@@ -5,6 +5,8 @@ mod paths;
 mod roles;
 mod store;
 
+use std::collections::VecDeque;
+
 use js_sys::{Promise, Uint8Array};
 use tapmend_messages::{Candidate, Picture, Progress, Request, Roles, Sources};
 use tapmend_repair::{DECISIONS_FILE, DEFAULT_MAX_PATH, Project, read_decisions, write_decisions};
@@ -18,8 +20,10 @@ use wasm_bindgen::prelude::*;
 
 use crate::store::Store;
 
-/// Files read at once. The browser fetches the next batch while the repairer parses this one.
-const BATCH: usize = 128;
+/// Files asked for at once. More would hold up the page's thread, which opens them.
+const BATCH: usize = 100;
+/// The browser reads these while the repairer parses an earlier batch.
+const BATCHES_AHEAD: usize = 6;
 
 #[wasm_bindgen]
 extern "C" {
@@ -123,6 +127,7 @@ impl Engine {
         if !self.store.listed(&top).any(roles::is_usable) {
             let kinds =
                 "tapmend reads Robot Framework files, hierarchy dumps (.xml), traces (.jsonl) and DroidBot output";
+            self.store.remove(&top);
             return Err(Fault::new(format!("{top} holds no test script, dump or trace. {kinds}.")));
         }
         let settled = match area {
@@ -152,8 +157,9 @@ impl Engine {
             }
             let total = done + wanted.len();
             let mut batches = wanted.chunks(BATCH).map(|names| self.read(names));
-            let mut next = batches.next();
-            while let Some(batch) = std::mem::replace(&mut next, batches.next()) {
+            let mut reading: VecDeque<_> = batches.by_ref().take(BATCHES_AHEAD).collect();
+            while let Some(batch) = reading.pop_front() {
+                reading.extend(batches.next());
                 self.tell("Reading files", done, total);
                 let files = batch.await?;
                 done += files.len();

@@ -47,6 +47,10 @@ impl Store {
         Ok(top)
     }
 
+    pub fn remove(&mut self, top: &str) {
+        self.files.retain(|path, _| !paths::is_within(path, top));
+    }
+
     /// Every file that is not hidden.
     pub fn paths(&self) -> impl Iterator<Item = &str> + Clone {
         self.files.keys().map(String::as_str).filter(|file| !file.contains("/."))
