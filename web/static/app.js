@@ -1,8 +1,8 @@
 // Starts the repair page, and does for it what only a browser can: run a worker and list the user's files.
 import init, { start_app } from "./page.js";
 
-// The worker holds a zip twice while it opens it, within 4 GB in all.
-const MAX_FILE_MB = 1024;
+// Chromium blocks the page until it has opened every dropped file that was asked for together.
+const OPENED_AT_ONCE = 25;
 
 const waiting = new Map();
 let requests = 0;
@@ -81,39 +81,25 @@ const shell = {
   },
 };
 
-// Reads files for a worker. Batches are read side by side, and sent in the order that they were asked for.
-function supplier(worker, files) {
+// Opens files for a worker, in the order that they were asked for.
+function supplier(worker, held) {
   let sent = Promise.resolve();
   return (handles) => {
-    const reply = readTogether(handles.map((handle) => files[handle])).catch((error) => ({ error }));
-    sent = sent.then(() => reply).then((reply) => worker.postMessage(reply, reply.buffer ? [reply.buffer] : []));
+    sent = sent.then(async () => {
+      const files = [];
+      for (let start = 0; start < handles.length; start += OPENED_AT_ONCE) {
+        const group = handles.slice(start, start + OPENED_AT_ONCE);
+        files.push(...(await Promise.all(group.map((handle) => open(held[handle])))));
+      }
+      worker.postMessage({ files });
+    });
   };
 }
 
-// Chromium reads one blob made of many files in little more than half the time that it takes over each in turn.
-async function readTogether(files) {
-  const blobs = await Promise.all(files.map(open));
-  try {
-    return { buffer: await new Blob(blobs).arrayBuffer(), sizes: blobs.map((blob) => blob.size) };
-  } catch (error) {
-    await Promise.all(blobs.map((blob, index) => blob.arrayBuffer().catch(() => unreadable(files[index].path))));
-    throw `The files could not be read: ${error.message}`;
-  }
-}
-
-async function open({ path, file }) {
-  const opening = new Promise((resolve, reject) => (file.isFile ? file.file(resolve, reject) : resolve(file)));
-  const blob = await opening.catch(() => unreadable(path));
-  if (blob.size > MAX_FILE_MB * 2 ** 20) {
-    throw `${path} is larger than ${MAX_FILE_MB} MB. If it is a zip, unpack it and drop the folder.`;
-  }
-  // A picked file that has gone has no size, and would add nothing to a larger blob without failing.
-  if (blob.size === 0) await blob.arrayBuffer().catch(() => unreadable(path));
-  return blob;
-}
-
-function unreadable(path) {
-  throw `${path} could not be read. If it has changed or moved since you chose it, choose it again.`;
+// A dropped file that has gone comes back with no blob.
+function open({ path, file }) {
+  if (!file.isFile) return { path, blob: file };
+  return new Promise((resolve) => file.file((blob) => resolve({ path, blob }), () => resolve({ path })));
 }
 
 async function filesIn(entry) {

@@ -20,7 +20,7 @@ use wasm_bindgen::prelude::*;
 
 use crate::store::Store;
 
-/// Files asked for at once. More would hold up the page's thread, which opens them.
+/// Files that the browser reads as one blob.
 const BATCH: usize = 100;
 /// The browser reads these while the repairer parses an earlier batch.
 const BATCHES_AHEAD: usize = 6;
