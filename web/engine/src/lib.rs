@@ -126,7 +126,7 @@ impl Engine {
         let top = self.store.add(&self.browser, paths.into_iter().zip(handles).collect()).await?;
         if !self.store.listed(&top).any(roles::is_usable) {
             let kinds =
-                "tapmend reads Robot Framework files, hierarchy dumps (.xml), traces (.jsonl) and DroidBot output";
+                "tapmend reads Robot Framework files, Maestro flows, hierarchy dumps (.xml) and traces (.jsonl)";
             self.store.remove(&top);
             return Err(Fault::new(format!("{top} holds no test script, dump or trace. {kinds}.")));
         }

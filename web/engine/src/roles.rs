@@ -56,10 +56,12 @@ pub fn is_usable(file: &str) -> bool {
     [ROBOT_FILES, OTHER_SCRIPTS, DUMPS_AND_TRACES, &["json"]].iter().any(|kinds| has_extension(file, kinds))
 }
 
-/// JSON counts only where it is plainly a model or DroidBot's, since suites keep variables in JSON too.
+/// JSON counts only where it is plainly a model, DroidBot's or Maestro's, since suites keep variables in JSON too.
 fn is_evidence(path: &str) -> bool {
-    let is_model = has_extension(path, &["json"]) && (words(name(path)).any(|word| word == "model" || word == "state"));
-    has_extension(path, DUMPS_AND_TRACES) || name(path) == "utg.js" || is_model
+    let is_recorded = has_extension(path, &["json"])
+        && (name(parent(path)) == "screen-hierarchy"
+            || words(name(path)).any(|word| ["model", "state", "commands"].contains(&word.as_str())));
+    has_extension(path, DUMPS_AND_TRACES) || name(path) == "utg.js" || is_recorded
 }
 
 fn words(name: &str) -> impl Iterator<Item = String> {
@@ -179,6 +181,12 @@ mod tests {
         assert_eq!(roles, ["tests", "march", "april"]);
         assert!(!settled);
         assert_eq!(after(&["new/a.xml new/b.xml", "old/a.xml old/b.xml"]).0, ["", "old", "new"]);
+    }
+
+    #[test]
+    fn maestro_flows_and_debug_output_are_told_apart() {
+        let files = "p/.maestro/a.yaml p/.maestro/b.yaml p/old/commands-(a).json p/new/a/screen-hierarchy/step-1.json";
+        assert_eq!(after(&[files]).0, ["p/.maestro", "p/old", "p/new"]);
     }
 
     #[test]

@@ -53,12 +53,12 @@ impl Store {
 
     /// Every file that is not hidden.
     pub fn paths(&self) -> impl Iterator<Item = &str> + Clone {
-        self.files.keys().map(String::as_str).filter(|file| !file.contains("/."))
+        self.files.keys().map(String::as_str).filter(|file| !paths::is_hidden(&file[paths::top(file).len()..]))
     }
 
     /// The file at `path`, or the files below it that are not hidden.
     pub fn listed<'a>(&'a self, path: &'a str) -> impl Iterator<Item = &'a str> {
-        self.under(path).filter(move |file| !file[path.len()..].replace("/.maestro/", "/").contains("/."))
+        self.under(path).filter(move |file| !paths::is_hidden(&file[path.len()..]))
     }
 
     fn under<'a>(&'a self, path: &'a str) -> impl Iterator<Item = &'a str> {

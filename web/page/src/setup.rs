@@ -70,7 +70,7 @@ fn picker(session: Session, area: Option<Area>, folder: bool, text: &'static str
 fn role(session: Session, area: Area) -> AnyView {
     let (symbol, title, help) = match area {
         Area::Suite => {
-            (Icon::Script, "Test suite", "Robot Framework tests, with the resources and variables they import.")
+            (Icon::Script, "Test suite", "Robot Framework tests or Maestro flows, with the files they import.")
         }
         Area::Old => {
             (Icon::Phone, "Before the update", "Traces, hierarchy dumps or DroidBot output from when the tests passed.")
@@ -122,7 +122,7 @@ fn role(session: Session, area: Area) -> AnyView {
 fn actions(session: Session) -> AnyView {
     let obstacle = move || {
         session.roles.with(|roles| match (&roles.suite, &roles.old, &roles.new) {
-            (None, ..) => Some("No test suite yet. Add the folder that holds your .robot files."),
+            (None, ..) => Some("No test suite yet. Add the folder that holds your tests."),
             (_, _, None) => Some("Add the app’s screens from after the update."),
             (_, None, _) => Some("Add the app’s screens from before the update."),
             (_, old, new) if old == new => Some("Before and after are the same files. Choose another for one of them."),
