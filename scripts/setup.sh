@@ -18,3 +18,9 @@ command -v chromium >/dev/null || apt_install chromium
 [ -x "$tools/python/bin/pip" ] || python3 -m venv "$tools/python"
 hash -r
 pip install --quiet --disable-pip-version-check --requirement tests/requirements.txt
+
+apt_install adb
+if [ ! -d "$APPIUM_HOME/node_modules/appium-uiautomator2-driver" ]; then
+    npm install --prefix "$APPIUM_HOME" --silent --no-audit --no-fund --ignore-scripts --save-exact \
+        appium@3.9.0 appium-uiautomator2-driver@8.7.0
+fi

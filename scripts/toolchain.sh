@@ -20,3 +20,5 @@ if ! has_wasm_target; then
         exit 2
     fi
 fi
+
+export APPIUM_HOME="$tools/appium"

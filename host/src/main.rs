@@ -38,12 +38,18 @@ enum Command {
     Web(commands::web::Arguments),
     /// Find the elements in screenshots
     Detect(commands::detect::Arguments),
+    /// Look at, touch and set up phones, browsers and robot arms
+    Device(commands::device::Arguments),
+    /// Say which devices this machine can drive, and how to get the rest
+    Doctor(commands::doctor::Arguments),
 }
 
 fn main() -> ExitCode {
     let Cli { command, format } = Cli::parse();
     let outcome = match command {
         Command::Repair(arguments) => commands::repair::run(arguments, format),
+        Command::Device(arguments) => commands::device::run(arguments, format),
+        Command::Doctor(arguments) => commands::doctor::run(arguments, format),
         Command::Diff(arguments) => commands::diff::run(arguments, format),
         Command::Check(arguments) => commands::check::run(arguments, format),
         Command::Model(arguments) => commands::model::run(arguments),

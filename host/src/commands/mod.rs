@@ -2,7 +2,9 @@
 
 pub mod check;
 pub mod detect;
+pub mod device;
 pub mod diff;
+pub mod doctor;
 pub mod model;
 pub mod repair;
 pub mod web;
