@@ -17,7 +17,7 @@ RISKS = {
     "send": r"send(-(plane|horizontal|variant|alt|diagonal))?|paper-?(air)?plane(-(right|tilt))?",
     "call": r"call|(local-)?(tele)?phone(-(call|in-talk|outgoing|outbound|telephone))?",
     "log-out": r"log-?out(-(box|circle|variant))?(-r)?|sign-?out|exit|exit-to-app|box-arrow-right"
-    r"|arrow-right-start-on-rectangle|square-arrow-right|power-settings-new|shut-?down",
+    r"|arrow-right-start-on-rectangle|power-settings-new|shut-?down",
 }
 # Neither clearly risky nor clearly safe, so left out.
 DOUBTFUL = (

@@ -120,8 +120,12 @@ def font(family: str, style: str) -> ImageFont.FreeTypeFont:
 def render(text: str, family: str) -> tuple[np.ndarray, list[int]] | None:
     text = " ".join(text.split())
     face = font(family, random.choices(["regular", "medium", "bold", "light", "italic"], [10, 4, 4, 2, 1])[0])
-    canvas = Image.new("L", (32 * len(text) + 16, 64))
-    ImageDraw.Draw(canvas).text((8, 44), text, 255, face, anchor="ls")
+    canvas, left = Image.new("L", (36 * len(text) + 16, 64)), 8.0
+    # Buttons and headings often space their letters out.
+    spacing = random.uniform(1, 3.5) if text.isascii() and random.random() < (0.3 if text.isupper() else 0.05) else 0
+    for piece in text if spacing else [text]:
+        ImageDraw.Draw(canvas).text((round(left), 44), piece, 255, face, anchor="ls")
+        left += face.getlength(piece) + spacing
     ink = cropped(np.asarray(canvas)).copy()
     if len(ink) < 14:
         return None

@@ -15,7 +15,7 @@ const KINDS: [Kind; 8] =
     [Kind::Text, Kind::Icon, Kind::Button, Kind::Input, Kind::Image, Kind::Checkbox, Kind::Switch, Kind::Other];
 const STRIDE: f32 = 8.0;
 /// The score estimates a box's overlap with a real element.
-const MIN_SCORE: f32 = 0.43;
+const MIN_SCORE: f32 = 0.4;
 /// Weaker boxes only help to place a stronger one.
 const MIN_VOTING_SCORE: f32 = 0.2;
 
