@@ -16,7 +16,7 @@ import sys
 import tempfile
 import time
 import unicodedata
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable
 from pathlib import Path
 from statistics import median
@@ -107,19 +107,24 @@ def speed(files: list[str]) -> None:
 def text(images: list[Json], with_peer: bool) -> None:
     """In each label's own box, and end to end. What is hidden or cut off on the screen counts as misread."""
 
-    def in_own_boxes(image: Json) -> list[Any]:
-        boxes = [label["bbox"] for label in image["annotations"] if is_latin_label(label)]
+    def in_own_boxes(image: Json, chosen: Callable[[Json], bool] = is_latin_label) -> list[Any]:
+        boxes = [label["bbox"] for label in image["annotations"] if chosen(label)]
         options = ["--read=" + ",".join(str(round(length)) for length in box) for box in boxes]
-        return [(read["box"], read["text"] or "") for read in detect([image["path"]], *options)[0]["read"]]
+        return [(read["box"], read["text"]) for read in detect([image["path"]], *options)[0]["read"]] if boxes else []
 
     ours = [
-        [(element["box"], element.get("text") or "") for element in screen["elements"]]
+        [(element["box"], element.get("text")) for element in screen["elements"]]
         for screen in detect([image["path"] for image in images], "--text")
     ]
     result = {
         "given boxes": characters_read(images, list(map(in_own_boxes, images))),
         "end to end": characters_read(images, ours),
     }
+    result["other scripts"] = Counter(
+        "unread" if reading is None else "guessed" if reading else "blank"
+        for image in images
+        for _, reading in in_own_boxes(image, is_foreign_label)
+    )
     if with_peer:
         engine = peer()
         pages = (engine(image["path"]) for image in images)
@@ -133,8 +138,8 @@ def characters_read(images: list[Json], readings: list[list[Any]]) -> Json:
     labels = total = errors = 0
     for image, found in zip(images, readings, strict=True):
         for label in filter(is_latin_label, image["annotations"]):
-            wanted = plain(label["attributes"]["text"])
-            read = plain("".join(text for box, text in found if mostly_overlap(box, label["bbox"])))
+            wanted = caption(label)
+            read = plain("".join(text or "" for box, text in found if mostly_overlap(box, label["bbox"])))
             labels, total, errors = labels + 1, total + len(wanted), errors + edits_to_find(wanted, read)
     return {"labels": labels, "characters": total, "read": round(1 - errors / total, 4)}
 
@@ -143,10 +148,16 @@ def plain(text: str) -> str:
     return "".join(unicodedata.normalize("NFKC", text).casefold().split())
 
 
+def caption(label: Json) -> str:
+    return plain(label["attributes"].get("text") or "") if label["attributes"]["role"] == "element" else ""
+
+
+def is_foreign_label(label: Json) -> bool:
+    return any("LATIN" not in unicodedata.name(letter, "") for letter in caption(label) if letter.isalpha())
+
+
 def is_latin_label(label: Json) -> bool:
-    text = plain(label["attributes"].get("text") or "")
-    is_latin = all("LATIN" in unicodedata.name(letter, "") for letter in text if letter.isalpha())
-    return label["attributes"]["role"] == "element" and text != "" and is_latin
+    return caption(label) != "" and not is_foreign_label(label)
 
 
 def mostly_overlap(a: list[float], b: list[float]) -> bool:
@@ -185,12 +196,26 @@ def accuracy(screens: Path, score: Callable[[Json, Json], Json]) -> None:
         }
         files = [image["path"] for image in val + unseen + filmed]
         found = {method: {s["file"]: s["elements"] for s in detect(files, "--method", method)} for method in METHODS}
+        print(json.dumps(tappability(unseen, found["fused"])))
     print(f"| screens | count | {' | '.join(METHODS)} | fused `tap_recall` |\n{'|---' * (len(METHODS) + 3)}|")
     for name, images in groups.items():
         coco = {"annotations": [a | {"image_id": image["path"]} for image in images for a in image["annotations"]]}
         scores = [score({i["path"]: [e["box"] for e in found[m][i["path"]]] for i in images}, coco) for m in METHODS]
         cells = " | ".join(f"{s['f1_0.5']:.3f} / {s['f1_0.75']:.3f}" for s in scores)
         print(f"| {name} | {len(images)} | {cells} | {scores[-1]['tap_recall']:.3f} |")
+
+
+def tappability(images: list[Json], found: Json) -> Json:
+    """For each labelled element that holds exactly one detection: is it said to be tappable, and is it?"""
+    pairs = []
+    for image in images:
+        for label in image["annotations"]:
+            facts = label["attributes"]
+            held = [element for element in found[image["path"]] if mostly_overlap(element["box"], label["bbox"])]
+            if facts["role"] == "element" and len(held) == 1:
+                pairs.append((held[0]["tappable"], bool(facts["clickable"] or facts.get("in_clickable"))))
+    said, true = np.array(pairs).T
+    return {"tappable precision": round(true[said].mean(), 3), "tappable recall": round(said[true].mean(), 3)}
 
 
 def through_camera(image: Json, folder: Path) -> Json:
