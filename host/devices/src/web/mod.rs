@@ -62,7 +62,9 @@ impl Web {
         let fence = Fence::around(start, &options.allowed_origins)?;
         let news = Arc::<Mutex<News>>::default();
         let events = Events { fence: fence.clone(), app: app_name(start), news: news.clone() };
-        let flags = Vec::from_iter(options.block_outside_requests.then(|| fence.resolver_rules()));
+        let mut flags = Vec::from_iter(options.block_outside_requests.then(|| fence.resolver_rules()));
+        // Otherwise a screenshot that a navigation drops leaves the page scaled, and later touches land elsewhere.
+        flags.push(format!("--force-device-scale-factor={PIXEL_RATIO}"));
         let chromium =
             Chromium::start(Channel::BEST, &flags, options.timeout, move |sender, event| events.handle(sender, event))?;
         // Set on the browser, this also covers redirects, frames and new windows.
