@@ -4,6 +4,7 @@ mod action;
 mod dump;
 pub mod evidence;
 pub mod locator;
+mod look;
 pub mod model;
 pub mod risk;
 mod screen;
@@ -11,5 +12,6 @@ mod words;
 
 pub use action::{Action, Direction};
 pub use locator::{Locator, Strategy};
+pub use look::Look;
 pub use screen::Screen;
 pub use tapmend_types::ui::{Element, Platform, Rect};

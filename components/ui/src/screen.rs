@@ -3,7 +3,7 @@ use std::ops::Range;
 use std::sync::OnceLock;
 
 use crate::locator::AttributeTable;
-use crate::{Element, Platform, Rect};
+use crate::{Element, Look, Platform, Rect};
 
 /// One look at an app: a tree of elements, flattened in document order.
 #[derive(Debug)]
@@ -18,6 +18,7 @@ pub struct Screen {
     subtree_ends: Vec<u32>,
     /// Whether each element is a row of a list, which is asked far more often than it is worth working out.
     is_row: Vec<bool>,
+    looks: Vec<Look>,
 
     /// Well-formed XML whose nodes below the wrapper are `elements`, in order. None for elements from pixels.
     pub(crate) source: Option<String>,
@@ -47,9 +48,27 @@ impl Screen {
             elements,
             subtree_ends,
             is_row,
+            looks: Vec::new(),
             source: None,
             attributes: OnceLock::new(),
         }
+    }
+
+    /// A flat list of detected elements. `looks` counts only if it has one for each.
+    pub fn from_pixels(platform: Platform, size: Option<[i32; 2]>, elements: Vec<Element>, looks: Vec<Look>) -> Self {
+        let mut screen = Self::new(platform, String::new(), elements);
+        if let Some([width, height]) = size {
+            (screen.width, screen.height) = (width.max(1), height.max(1));
+        }
+        if looks.len() == screen.elements.len() {
+            screen.looks = looks;
+        }
+        screen
+    }
+
+    /// What each element looks like. Empty unless they were detected from pixels.
+    pub fn looks(&self) -> &[Look] {
+        &self.looks
     }
 
     pub fn elements(&self) -> &[Element] {

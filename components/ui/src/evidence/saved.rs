@@ -100,7 +100,7 @@ pub fn save(model: &AppModel) -> String {
         None => SavedObservation::Pixels {
             ios: screen.platform == Platform::Ios,
             size: [screen.width, screen.height],
-            elements: screen.elements().iter().map(Detected::of).collect(),
+            elements: (0..screen.elements().len()).map(|index| Detected::of(screen, index)).collect(),
         },
     });
     let file = ModelFile {

@@ -8,7 +8,7 @@ use tapmend_types::files::{Fault, FileName};
 
 use super::json_fault;
 use crate::model::{Observation, Recording, Run};
-use crate::{Action, Direction, Element, Locator, Platform, Rect, Screen};
+use crate::{Action, Direction, Element, Locator, Look, Platform, Rect, Screen};
 
 const FORMAT: &str = "tapmend-trace";
 const VERSION: u32 = 1;
@@ -46,6 +46,8 @@ pub struct Detected {
     kind: String,
     text: Option<String>,
     tappable: Option<bool>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    look: Option<String>,
 }
 
 #[derive(Default, Deserialize, Serialize)]
@@ -197,11 +199,12 @@ impl WrittenAction {
 }
 
 impl Detected {
-    pub fn of(element: &Element) -> Self {
+    pub fn of(screen: &Screen, index: usize) -> Self {
+        let (element, look) = (&screen[index], screen.looks().get(index).map(Look::to_string));
         let Rect { x, y, width, height } = element.bounds;
         let text = Some(element.text.clone()).filter(|text| !text.is_empty());
         let bounds = [x, y, width, height].map(f64::from);
-        Self { bounds, kind: element.class.clone(), text, tappable: Some(element.clickable) }
+        Self { bounds, kind: element.class.clone(), text, tappable: Some(element.clickable), look }
     }
 }
 
@@ -216,9 +219,6 @@ pub fn screen_of(platform: Platform, detected: &[Detected], size: Option<[i32; 2
             ..Element::default()
         }
     };
-    let mut screen = Screen::new(platform, String::new(), detected.iter().map(element).collect());
-    if let Some([width, height]) = size {
-        (screen.width, screen.height) = (width.max(1), height.max(1));
-    }
-    screen
+    let looks = detected.iter().filter_map(|found| Look::parse(found.look.as_ref()?)).collect();
+    Screen::from_pixels(platform, size, detected.iter().map(element).collect(), looks)
 }

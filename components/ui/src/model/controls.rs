@@ -48,7 +48,7 @@ impl AppModel {
 }
 
 /// A control with an id of its own goes by that, since its text may be data. Any other goes by its caption.
-fn keys_of(screen: &Screen) -> Vec<ControlKey> {
+pub fn keys_of(screen: &Screen) -> Vec<ControlKey> {
     let mut id_counts: FxHashMap<&str, u32> = FxHashMap::default();
     screen.elements().iter().for_each(|element| *id_counts.entry(&element.id).or_default() += 1);
     let mut twins: FxHashMap<u64, u32> = FxHashMap::default();

@@ -12,8 +12,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use tapmend_types::files::FileName;
 
 use crate::{Action, Screen};
-pub use controls::{ActionKey, ControlKey};
-pub use identity::{digest, stable_wording, title};
+pub use controls::{ActionKey, ControlKey, keys_of};
+pub use identity::{Identity, column, digest, in_status_bar, name, stable_wording, title};
 pub use walk::{Move, Position};
 
 pub type ScreenId = NodeIndex;

@@ -3,6 +3,8 @@
 //! A screen is its title, its fixed controls and its fixed wording. List rows, typed text and numbers are data.
 //! Where in doubt, observations stay apart: a wrong merge would invent routes, while a wrong split only hides some.
 
+mod pixels;
+
 use std::hash::{BuildHasher, Hasher};
 
 use fnv::FnvHasher;
@@ -10,6 +12,8 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::{Observation, ScreenGroup};
 use crate::{Element, Screen};
+use pixels::Picture;
+pub use pixels::{column, in_status_bar};
 
 const SAME_CONTROLS: f64 = 0.74;
 const SAME_LAYOUT: f64 = 0.7;
@@ -49,28 +53,56 @@ struct Features {
     rows: Vec<u64>,
 }
 
+/// Sorts observations into screens one at a time, keeping only what tells each screen from the rest.
+#[derive(Default)]
+pub struct Identity {
+    by_heading: FxHashMap<String, Vec<(usize, Features)>>,
+    pictures: Vec<(usize, Picture)>,
+    /// That of each screen's first observation.
+    activities: Vec<Option<String>>,
+}
+
+impl Identity {
+    /// The screen's number, counted from 0 in the order first seen.
+    pub fn recognise(&mut self, screen: &Screen, activity: Option<&str>) -> usize {
+        let fresh = self.activities.len();
+        let fits = |known: usize| activity.zip(self.activities[known].as_deref()).is_none_or(|(a, b)| a == b);
+        let found = if screen.looks().is_empty() {
+            let (features, has_title) = (Features::of(screen), title(screen).is_some());
+            let known = self.by_heading.entry(heading(screen)).or_default();
+            find_or_add(known, (fresh, features), fits, |new, first| new.same_screen(first, has_title))
+        } else {
+            find_or_add(&mut self.pictures, (fresh, Picture::of(screen)), fits, Picture::same_screen)
+        };
+        if found == fresh {
+            self.activities.push(activity.map(str::to_owned));
+        }
+        found
+    }
+}
+
+fn find_or_add<T>(
+    known: &mut Vec<(usize, T)>,
+    new: (usize, T),
+    fits: impl Fn(usize) -> bool,
+    same: impl Fn(&T, &T) -> bool,
+) -> usize {
+    let found = known.iter().find(|(screen, first)| fits(*screen) && same(&new.1, first));
+    found.map(|(screen, _)| *screen).unwrap_or_else(|| known.push_mut(new).0)
+}
+
 pub fn group(observations: &[Observation], named: Vec<(String, Vec<usize>)>) -> Vec<ScreenGroup> {
     let mut is_placed = vec![false; observations.len()];
     named.iter().flat_map(|(_, members)| members).for_each(|&member| is_placed[member] = true);
     let group = |(name, observations)| ScreenGroup { name, observations, ..ScreenGroup::default() };
     let mut groups: Vec<ScreenGroup> = named.into_iter().map(group).collect();
 
-    let mut by_heading: FxHashMap<String, Vec<(usize, Features)>> = FxHashMap::default();
+    let (mut identity, first) = (Identity::default(), groups.len());
     for (index, observation) in observations.iter().enumerate().filter(|(index, _)| !is_placed[*index]) {
-        let features = Features::of(&observation.screen);
-        let has_title = title(&observation.screen).is_some();
-        let known = by_heading.entry(heading(&observation.screen)).or_default();
-        let same = known.iter().find(|(group, first)| {
-            let activities =
-                observation.activity.as_ref().zip(observations[groups[*group].observations[0]].activity.as_ref());
-            activities.is_none_or(|(a, b)| a == b) && features.same_screen(first, has_title)
-        });
-        match same {
-            Some((same, _)) => groups[*same].observations.push(index),
-            None => {
-                known.push((groups.len(), features));
-                groups.push(group((name(&observation.screen), vec![index])));
-            }
+        let screen = first + identity.recognise(&observation.screen, observation.activity.as_deref());
+        match groups.get_mut(screen) {
+            Some(same) => same.observations.push(index),
+            None => groups.push(group((name(&observation.screen), vec![index]))),
         }
     }
 
@@ -121,7 +153,8 @@ fn heading(screen: &Screen) -> String {
         .join("|")
 }
 
-fn name(screen: &Screen) -> String {
+/// What a person would call the screen.
+pub fn name(screen: &Screen) -> String {
     let short =
         |text: &str| text.lines().next().unwrap_or_default().chars().take(32).collect::<String>().trim_end().to_owned();
     if let Some(title) = title(screen) {
