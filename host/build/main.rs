@@ -13,5 +13,6 @@ fn main() -> anyhow::Result<()> {
     // tract links a source of randomness that our models never call.
     let detector_flags = r#"--cfg getrandom_backend="unsupported" -C target-feature=+simd128,+relaxed-simd"#;
     guest::embed_component("detector", "tapmend-detect", detector_flags)?;
+    guest::embed_component("planner", "tapmend-plan", REPAIRER_FLAGS)?;
     Ok(())
 }

@@ -38,6 +38,8 @@ enum Command {
     Web(commands::web::Arguments),
     /// Find the elements in screenshots
     Detect(commands::detect::Arguments),
+    /// Explore an app: find crashes and defects, and record evidence for repair
+    Explore(Box<commands::explore::Arguments>),
     /// Look at, touch and set up phones, browsers and robot arms
     Device(commands::device::Arguments),
     /// Say which devices this machine can drive, and how to get the rest
@@ -55,6 +57,7 @@ fn main() -> ExitCode {
         Command::Model(arguments) => commands::model::run(arguments),
         Command::Web(arguments) => commands::web::run(arguments, format),
         Command::Detect(arguments) => commands::detect::run(arguments, format),
+        Command::Explore(arguments) => commands::explore::run(*arguments, format),
     };
     match outcome {
         Ok(Outcome::Done) => ExitCode::SUCCESS,

@@ -5,6 +5,7 @@ pub mod detect;
 pub mod device;
 pub mod diff;
 pub mod doctor;
+pub mod explore;
 pub mod model;
 pub mod repair;
 pub mod web;

@@ -2,6 +2,7 @@
 
 mod cache;
 pub mod detector;
+pub mod planner;
 pub mod repairer;
 
 use std::sync::LazyLock;

@@ -16,7 +16,7 @@ use super::Outcome;
 use crate::output::{self, Format, count};
 use crate::sandbox::detector::Rect;
 use batch::Job;
-use models::DetectorArguments;
+pub use models::DetectorArguments;
 
 #[derive(Args)]
 #[command(after_help = "Examples:

@@ -43,6 +43,11 @@ impl Connection {
         self.device.is_some()
     }
 
+    /// As the user gave it, credentials included.
+    pub fn written(&self) -> Option<&str> {
+        self.device.as_deref()
+    }
+
     pub fn address(&self) -> Result<Address> {
         Ok(self.device.as_ref().context("name a device with --device; `tapmend device list` shows them")?.parse()?)
     }
