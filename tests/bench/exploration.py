@@ -9,6 +9,7 @@ each document, so the count owes nothing to the product.
 """
 
 import json
+import os
 import subprocess
 import sys
 import tempfile
@@ -88,13 +89,14 @@ def strategies(folder: Path, actions: str) -> None:
 
 
 def detectors(folder: Path, actions: str) -> None:
-    print("| Detector | Pages | Seconds | Frames from the cache |\n|---|---|---|---|")
+    print("| Detector | Pages | CPU seconds | Frames from the cache |\n|---|---|---|---|")
     for options in ["fused", "fused --cache 0", "learned", "vtest", "classical"]:
         arguments = ["--actions", actions, "--method", *options.split()]
+        before = os.times().children_user
         runs = for_each_seed(folder, APPS[-1], [arguments] * len(SEEDS))
-        pages, seconds = ", ".join(str(run.pages()) for run in runs), mean(run.report["seconds"] for run in runs)
+        pages, seconds = ", ".join(str(run.pages()) for run in runs), (os.times().children_user - before) / len(runs)
         cached = mean(run.report["cached_frames"] / run.report["frames"] for run in runs)
-        print(f"| {options} | {pages} | {seconds:.0f} | {cached:.0%} |", flush=True)
+        print(f"| {options} | {pages} | {seconds:.1f} | {cached:.0%} |", flush=True)
 
 
 def for_each_seed(folder: Path, app: App, options: list[list[str]]) -> list[Run]:
