@@ -32,6 +32,8 @@ enum Command {
     Diff(commands::diff::Arguments),
     /// List a suite's locators, and faults that need no device
     Check(commands::check::Arguments),
+    /// Write traces while your tests run through Appium
+    Record(commands::record::Arguments),
     /// Save evidence as an app model that you can correct by hand
     Model(commands::model::Arguments),
     /// Serve the repair page on this computer, or write it as static files
@@ -54,6 +56,7 @@ fn main() -> ExitCode {
         Command::Doctor(arguments) => commands::doctor::run(arguments, format),
         Command::Diff(arguments) => commands::diff::run(arguments, format),
         Command::Check(arguments) => commands::check::run(arguments, format),
+        Command::Record(arguments) => commands::record::run(arguments, format),
         Command::Model(arguments) => commands::model::run(arguments),
         Command::Web(arguments) => commands::web::run(arguments, format),
         Command::Detect(arguments) => commands::detect::run(arguments, format),
@@ -62,6 +65,7 @@ fn main() -> ExitCode {
     match outcome {
         Ok(Outcome::Done) => ExitCode::SUCCESS,
         Ok(Outcome::FindingsRemain) => ExitCode::from(1),
+        Ok(Outcome::PassedOn(status)) => status,
         Err(error) => {
             let reader_left =
                 error.downcast_ref().is_some_and(|io: &std::io::Error| io.kind() == ErrorKind::BrokenPipe);

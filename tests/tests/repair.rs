@@ -231,3 +231,20 @@ fn check_lists_each_locator_where_it_is_defined() {
     let list = inventory["locators"].as_array().unwrap().iter().find(|entry| entry["value"] == "id=note_list").unwrap();
     assert_eq!((&list["file"], &list["line"]), (&"suite/notepad.resource".into(), &9.into()));
 }
+
+#[test]
+fn the_reports_for_ci_say_what_the_terminal_says_and_keep_markup_as_text() {
+    let example = Example::new();
+    example.change("suite/notes.robot", |text| text.replace("Delete A Note", "Delete <a> & ``` \"Note\""));
+    example.run(&format!("{REPAIR} --junit junit.xml --sarif found.sarif --markdown found.md"));
+    let read = |name| fs::read_to_string(example.path().join(name)).unwrap();
+
+    let count_failures =
+        "import sys,xml.etree.ElementTree as E;sys.exit(len(E.parse('junit.xml').findall('*/failure')))";
+    let failures = Command::new("python3").args(["-c", count_failures]).current_dir(example.path()).status().unwrap();
+    assert_eq!(failures.code(), Some(3));
+    let results = &read("found.sarif").parse::<Value>().unwrap()["runs"][0]["results"];
+    assert_eq!(column(results, "level"), ["warning", "warning", "error"]);
+    assert_eq!(results[0]["locations"][0]["physicalLocation"]["artifactLocation"]["uri"], "suite/notepad.resource");
+    assert!(read("found.md").contains("````diff\nsuite/notes.robot:27: "), "{}", read("found.md"));
+}

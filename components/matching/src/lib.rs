@@ -19,6 +19,7 @@ mod verdict;
 mod weights;
 
 use tapmend_types::changes::Confidence;
+use tapmend_ui::Element;
 
 use crate::evidence::Comparison;
 pub use crate::explanation::explain;
@@ -80,4 +81,11 @@ pub fn find_moved(old: &Profile, element: usize, new: &Profile) -> Vec<Candidate
 /// How far two phrases say the same, from 0 (unrelated or opposite) to 1.
 pub fn phrase_similarity(a: &str, b: &str) -> f32 {
     Phrase::of_text(a).similarity(&Phrase::of_text(b))
+}
+
+/// How far the words of an id say the same as an element's own id or caption, from 0 to 1.
+pub fn id_similarity(id: &str, element: &Element) -> f32 {
+    let words = Phrase::of_id(id);
+    let others = [Phrase::of_id(element.short_id()), Phrase::of_text(element.caption())];
+    others.iter().map(|other| words.compare(other).similarity()).fold(0.0, f32::max)
 }

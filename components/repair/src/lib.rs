@@ -11,6 +11,7 @@ mod decisions;
 mod edits;
 mod inventory;
 mod project;
+mod red_run;
 mod report;
 mod roles;
 

@@ -4,6 +4,7 @@ mod data;
 mod maestro;
 mod paths;
 mod quote;
+pub mod results;
 mod rewrite;
 mod robot;
 mod source;

@@ -1,6 +1,6 @@
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use clap::Args;
 
 use super::Outcome;
@@ -25,6 +25,7 @@ pub fn run(arguments: Arguments, format: Format) -> Result<Outcome> {
     let mut project = Project::open(None, Some(&arguments.old), Some(&arguments.new))?;
     let decisions = project.decisions(&arguments.decisions)?;
     let changes = project.ask(|repairer| repairer.diff(&decisions))?;
+    ensure!(changes.stale_decisions.is_empty(), "{}", changes.stale_decisions.join("; "));
     output::print(format, |out| output::changes::text(out, &changes), || output::changes::json(&changes))?;
     let screens = changes.screens.iter().map(|screen| screen.change);
     let mut all = screens.chain(changes.connections.iter().map(|connection| connection.change));

@@ -7,12 +7,15 @@ pub mod diff;
 pub mod doctor;
 pub mod explore;
 pub mod model;
+pub mod record;
 pub mod repair;
 pub mod web;
 
 pub enum Outcome {
     Done,
     FindingsRemain,
+    /// The status of a command that was run for the user.
+    PassedOn(std::process::ExitCode),
 }
 
 impl Outcome {

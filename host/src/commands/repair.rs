@@ -16,10 +16,10 @@ use crate::sandbox::repairer::jobs::Options;
 pub struct Arguments {
     #[command(flatten)]
     suite: SuiteArguments,
-    /// The app before the update: traces, dumps, a saved model or DroidBot output
+    /// The app before the update: traces, dumps, a saved model or DroidBot output. Without it no repair is sure
     #[arg(long, value_name = "EVIDENCE")]
-    old: PathBuf,
-    /// The app after the update
+    old: Option<PathBuf>,
+    /// The app after the update: the same kinds, or a red run's output.xml
     #[arg(long, value_name = "EVIDENCE")]
     new: PathBuf,
     /// Which repairs to apply
@@ -37,6 +37,15 @@ pub struct Arguments {
     /// Also write the findings, with their pictures, as one HTML file
     #[arg(long, value_name = "FILE")]
     report: Option<PathBuf>,
+    /// Also write the result as JUnit XML
+    #[arg(long, value_name = "FILE")]
+    junit: Option<PathBuf>,
+    /// Also write the findings as SARIF
+    #[arg(long, value_name = "FILE")]
+    sarif: Option<PathBuf>,
+    /// Also write the findings as Markdown, for a pull request
+    #[arg(long, value_name = "FILE")]
+    markdown: Option<PathBuf>,
     /// Cut a test that has no repair, and end it with a skip that gives the reason
     #[arg(long)]
     truncate: bool,
@@ -59,7 +68,7 @@ enum Accept {
 }
 
 pub fn run(arguments: Arguments, format: Format) -> Result<Outcome> {
-    let mut project = Project::open(Some(&arguments.suite), Some(&arguments.old), Some(&arguments.new))?;
+    let mut project = Project::open(Some(&arguments.suite), arguments.old.as_deref(), Some(&arguments.new))?;
     let options = Options {
         accept_all: arguments.accept == Accept::All,
         truncate: arguments.truncate,
@@ -68,8 +77,15 @@ pub fn run(arguments: Arguments, format: Format) -> Result<Outcome> {
         decisions: project.decisions(&arguments.decisions)?,
     };
     let report = project.ask(|repairer| repairer.repair(&options))?;
-    if let Some(path) = &arguments.patch {
-        project.write_result(path, report.patch.as_bytes())?;
+    let written = arguments.write || arguments.output.is_some();
+    let results: [(_, &dyn Fn() -> String); 4] = [
+        (&arguments.patch, &|| report.patch.clone()),
+        (&arguments.junit, &|| output::ci::junit(&report, &project.folders, written)),
+        (&arguments.sarif, &|| output::ci::sarif(&report)),
+        (&arguments.markdown, &|| output::ci::markdown(&report, &project.folders)),
+    ];
+    for (path, content) in results {
+        path.iter().try_for_each(|path| project.write_result(path, content().as_bytes()))?;
     }
     if let Some(path) = &arguments.report {
         let html = output::html::render(&mut project, &report, &options.decisions)?;
@@ -80,7 +96,7 @@ pub fn run(arguments: Arguments, format: Format) -> Result<Outcome> {
     } else if let Some(folder) = &arguments.output {
         project.write_copy(&report.files, folder)?;
     }
-    let written = arguments.write || arguments.output.is_some();
+
     output::print(
         format,
         |out| output::report::text(out, &report, &project.folders, written),

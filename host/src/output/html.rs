@@ -2,7 +2,6 @@
 
 use std::collections::BTreeSet;
 use std::path::Path;
-use std::slice;
 
 use anyhow::Result;
 use base64::prelude::{BASE64_STANDARD, Engine};
@@ -24,7 +23,7 @@ const JPEG_QUALITY: u8 = 80;
 
 /// The data has the shape of `SavedReport` in `web/messages`.
 pub fn render(project: &mut Project, report: &Report, decisions: &[Decision]) -> Result<String> {
-    let mut changes = changes(project, decisions)?;
+    let mut changes = project.ask(|repairer| repairer.diff(decisions))?;
     for screen in &mut changes.screens {
         screen.elements.retain(|element| element.change != Change::Unchanged);
     }
@@ -50,16 +49,6 @@ pub fn render(project: &mut Project, report: &Report, decisions: &[Decision]) ->
     });
     // With no `<` in it, no text of the user's can end the script element that holds the data.
     Ok(TEMPLATE.replacen("{{report}}", &data.to_string().replace('<', "\\u003c"), 1))
-}
-
-/// `diff` refuses a pairing that no longer fits, which the report has noted already.
-fn changes(project: &mut Project, decisions: &[Decision]) -> Result<AppChanges> {
-    let mut diff = |decisions: &[Decision]| project.ask(|repairer| repairer.diff(decisions));
-    diff(decisions).or_else(|_| {
-        let pairings = decisions.iter().filter(|decision| matches!(decision, Decision::Pair(_) | Decision::Split(_)));
-        let fitting: Vec<_> = pairings.filter(|&pairing| diff(slice::from_ref(pairing)).is_ok()).cloned().collect();
-        diff(&fitting)
-    })
 }
 
 fn shown_observations(report: &Report, changes: &AppChanges) -> BTreeSet<u32> {

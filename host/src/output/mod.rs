@@ -1,6 +1,7 @@
 //! Prints results for people or as JSON.
 
 pub mod changes;
+pub mod ci;
 pub mod html;
 pub mod inventory;
 pub mod report;

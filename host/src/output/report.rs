@@ -121,14 +121,19 @@ fn write_diff(out: &mut impl Write, diff: &str) -> io::Result<()> {
     Ok(())
 }
 
-fn write_summary(out: &mut impl Write, report: &Report, written: bool) -> io::Result<()> {
+/// `3 tests: 2 repaired, 1 broken`.
+pub(super) fn tally(report: &Report, written: bool) -> String {
     let tallies = VERDICTS.into_iter().filter_map(|verdict| {
         let tests = report.tests.iter().filter(|test| test.verdict == verdict).count();
         let name = if verdict == Verdict::Repaired && !written { "repairable" } else { verdict_name(verdict) };
         (tests > 0).then(|| format!("{tests} {}", name.replace("needs-", "to ")))
     });
     let tallies = tallies.collect::<Vec<_>>().join(", ");
-    writeln!(out, "{BOLD}{}{BOLD:#}: {tallies}", count(report.tests.len(), "test"))?;
+    format!("{}: {tallies}", count(report.tests.len(), "test"))
+}
+
+fn write_summary(out: &mut impl Write, report: &Report, written: bool) -> io::Result<()> {
+    writeln!(out, "{BOLD}{}{BOLD:#}", tally(report, written))?;
     let (steps, unchecked) = report.tests.iter().fold((0, 0), |sum, test| (sum.0 + test.steps, sum.1 + test.unchecked));
     let style = if unchecked > 0 { YELLOW } else { DIM };
     writeln!(out, "{}: {style}{unchecked} unchecked for lack of evidence{style:#}", count(steps as usize, "step"))?;
@@ -152,7 +157,7 @@ fn write_summary(out: &mut impl Write, report: &Report, written: bool) -> io::Re
     Ok(())
 }
 
-fn test_names<'a>(finding: &'a Finding, report: &'a Report) -> impl Iterator<Item = &'a str> {
+pub(super) fn test_names<'a>(finding: &'a Finding, report: &'a Report) -> impl Iterator<Item = &'a str> {
     finding.tests.iter().map(|&test| report.tests[test as usize].name.as_str())
 }
 
@@ -161,7 +166,7 @@ fn ratio(share: Share) -> Option<f64> {
 }
 
 /// Its name in JSON, and its heading.
-fn cause_names(cause: Cause) -> (&'static str, &'static str) {
+pub(super) fn cause_names(cause: Cause) -> (&'static str, &'static str) {
     match cause {
         Cause::LocatorChanged => ("locator-changed", "Locator no longer finds its element"),
         Cause::WrongElement => ("wrong-element", "Locator now finds another element"),
@@ -170,6 +175,11 @@ fn cause_names(cause: Cause) -> (&'static str, &'static str) {
         Cause::RouteChanged => ("route-changed", "The route changed"),
         Cause::ExpectationChanged => ("expectation-changed", "A check expects something else"),
         Cause::ElementGone => ("element-gone", "Gone from the app, which may be a bug"),
+        Cause::DeadCheck => ("dead-check", "Passes whatever the app does"),
+        Cause::Crash => ("crash", "The app stopped"),
+        Cause::Timing => ("timing", "The test was too early"),
+        Cause::RemovedKeyword => ("removed-keyword", "A keyword no longer exists"),
+        Cause::NoEvidence => ("no-evidence", "Too little evidence"),
         Cause::NewTest => ("new-test", "New tests"),
     }
 }
@@ -183,7 +193,7 @@ fn status_name(status: Status) -> &'static str {
     }
 }
 
-fn verdict_name(verdict: Verdict) -> &'static str {
+pub(super) fn verdict_name(verdict: Verdict) -> &'static str {
     match verdict {
         Verdict::Intact => "intact",
         Verdict::Repaired => "repaired",

@@ -81,7 +81,8 @@ impl Project {
 
     /// Writes a patch or a report, but never over a script or a recording.
     pub fn write_result(&self, path: &Path, content: &[u8]) -> Result<()> {
-        let is_earlier_result = path.extension().is_some_and(|it| it == "patch" || it == "diff" || it == "html");
+        let is_earlier_result =
+            path.extension().is_some_and(|it| ["patch", "diff", "html", "sarif"].iter().any(|kind| it == *kind));
         let is_input = !is_earlier_result && dunce::canonicalize(path).is_ok_and(|real| self.inputs().contains(&real));
         ensure!(!is_input, "{} is one of the inputs; name another file", path.display());
         fs::write(path, content).with_context(|| format!("cannot write {}", path.display()))

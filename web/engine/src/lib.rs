@@ -83,13 +83,8 @@ impl Engine {
                 report.findings.iter_mut().for_each(|finding| finding.edits.clear());
                 json(&report)
             }
-            Request::Diff(mut decisions) => {
-                let project = self.project()?;
-                let mut changes = project.diff(&decisions).or_else(|_| {
-                    // `diff` refuses a pairing that no longer fits, which the report has noted already.
-                    decisions.retain(|decision| project.diff(std::slice::from_ref(decision)).is_ok());
-                    project.diff(&decisions)
-                })?;
+            Request::Diff(decisions) => {
+                let mut changes = self.project()?.diff(&decisions)?;
                 for screen in &mut changes.screens {
                     screen.elements.retain(|element| element.change != Change::Unchanged);
                 }

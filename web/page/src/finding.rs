@@ -128,7 +128,10 @@ fn can_reject(finding: &Finding) -> bool {
 }
 
 fn can_choose(session: Session, finding: &Finding) -> bool {
-    let is_about_an_element = !matches!(finding.cause, Cause::StepsAdded | Cause::ExpectationChanged | Cause::NewTest);
+    let is_about_an_element = matches!(
+        finding.cause,
+        Cause::LocatorChanged | Cause::WrongElement | Cause::StepsDropped | Cause::RouteChanged | Cause::ElementGone
+    );
     session.is_editable() && is_about_an_element && finding.new.is_some()
 }
 

@@ -53,6 +53,11 @@ pub fn cause_name(cause: Cause) -> &'static str {
         Cause::RouteChanged => "Route changed",
         Cause::ExpectationChanged => "Expectation changed",
         Cause::ElementGone => "Gone from the app",
+        Cause::DeadCheck => "Passes whatever the app does",
+        Cause::Crash => "The app stopped",
+        Cause::Timing => "The test was too early",
+        Cause::RemovedKeyword => "A keyword no longer exists",
+        Cause::NoEvidence => "Too little evidence",
         Cause::NewTest => "New tests",
     }
 }

@@ -12,7 +12,7 @@ pub fn changes(apps: &Apps) -> AppChanges {
     let kept_or_removed = apps.old.screens().map(|old| screen_change(apps, Some(old), apps.partner(old)));
     let added = apps.new.screens().filter(|new| !apps.pairing.origins.contains_key(new));
     let screens = kept_or_removed.chain(added.map(|new| screen_change(apps, None, Some(new)))).collect();
-    AppChanges { screens, connections: connection_changes(apps) }
+    AppChanges { screens, connections: connection_changes(apps), stale_decisions: apps.stale_decisions.clone() }
 }
 
 /// Each new screen's index among the changes. An old screen's index there is its own.
@@ -41,7 +41,7 @@ fn screen_change(apps: &Apps, old: Option<ScreenId>, new: Option<ScreenId>) -> S
     ScreenChange {
         change,
         old: before.map(|shown| describe(apps.old, 0, shown)),
-        new: after.map(|shown| describe(apps.new, apps.old.observations.len(), shown)),
+        new: after.map(|shown| describe(apps.new, apps.first_new_index(), shown)),
         elements,
     }
 }

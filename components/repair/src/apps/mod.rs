@@ -12,7 +12,7 @@ use rustc_hash::FxHashMap;
 use tapmend_matching::{Candidate, Match, Profile};
 use tapmend_types::changes::Sighting;
 use tapmend_types::decisions::Decision;
-use tapmend_ui::model::{AppModel, ScreenId};
+use tapmend_ui::model::{AppModel, ControlKey, ScreenId};
 
 pub use changes::{changes, screen_indices};
 pub use fitness::{Unfit, unfitness};
@@ -31,6 +31,7 @@ pub struct Spot {
 pub struct Version {
     pub model: AppModel,
     profiles: Vec<OnceCell<Profile>>,
+    failures: Vec<OnceCell<bool>>,
 }
 
 pub struct Apps<'a> {
@@ -46,9 +47,17 @@ pub struct Apps<'a> {
     correspondence: Memo<(ScreenId, ScreenId), bool>,
 }
 
+impl Spot {
+    /// Names its control in every observation of the screen.
+    pub fn control(self, model: &AppModel) -> (ScreenId, ControlKey) {
+        (model.screen_of(self.observation), model.control_key(self.observation, self.element))
+    }
+}
+
 impl Version {
     pub fn new(model: AppModel) -> Self {
-        Self { profiles: model.observations.iter().map(|_| OnceCell::new()).collect(), model }
+        let profiles = model.observations.iter().map(|_| OnceCell::new()).collect();
+        Self { profiles, failures: vec![OnceCell::new(); model.observations.len()], model }
     }
 
     fn profile(&self, observation: usize) -> &Profile {
@@ -84,6 +93,15 @@ impl<'a> Apps<'a> {
         let [before, after] = self.versions;
         let compute = || tapmend_matching::find_moved(before.profile(old.observation), old.element, after.profile(new));
         self.moves.borrow_mut().entry((old, new)).or_insert_with(|| compute().into()).clone()
+    }
+
+    /// Whether a new observation is an error message.
+    pub fn reports_failure(&self, new: usize) -> bool {
+        *self.versions[1].failures[new].get_or_init(|| crate::roles::reports_failure(self.new.view(new)))
+    }
+
+    pub fn new_profile(&self, observation: usize) -> &Profile {
+        self.versions[1].profile(observation)
     }
 
     pub fn explain(&self, old: Spot, new: Spot) -> String {
@@ -152,7 +170,12 @@ impl<'a> Apps<'a> {
     }
 
     pub fn new_sighting(&self, observation: usize, element: Option<usize>) -> Sighting {
-        sighting(self.new, self.old.observations.len(), observation, element)
+        sighting(self.new, self.first_new_index(), observation, element)
+    }
+
+    /// With no old evidence, the new version stands on both sides and its observations count from 0.
+    fn first_new_index(&self) -> usize {
+        if std::ptr::eq(self.old, self.new) { 0 } else { self.old.observations.len() }
     }
 }
 

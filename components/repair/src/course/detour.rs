@@ -101,7 +101,7 @@ pub fn insert_cost(trip: &Trip, step: usize, at: Position, way: &Move, is_first:
         .action
         .element()
         .is_some_and(|element| deed.screen[element].checkable && deed.screen.row_of(element).is_none());
-    if (stays && !scrolls) || sets_something || roles::reports_failure(deed.screen) {
+    if (stays && !scrolls) || sets_something || apps.reports_failure(at.observation) {
         return None;
     }
     let origin = apps.origin(at.observation);

@@ -69,7 +69,9 @@ impl<'a> Finder<'a> {
     /// Where the step may leave the app. None stands for a result that was not seen.
     pub fn results(&self, step: &Step, at: Position, element: Option<usize>) -> Vec<Option<Position>> {
         let known = action_of(&step.kind, element).map(|action| self.model.follow(at, &action)).unwrap_or_default();
-        let stays = !acts(&step.kind) || matches!(step.kind, Kind::Type | Kind::Swipe(_));
+        let only_focuses =
+            step.kind == Kind::Tap && element.is_some_and(|it| self.model.view(at.observation)[it].is_input());
+        let stays = !acts(&step.kind) || only_focuses || matches!(step.kind, Kind::Type | Kind::Swipe(_));
         if known.is_empty() { vec![stays.then_some(at)] } else { known.into_iter().map(Some).collect() }
     }
 

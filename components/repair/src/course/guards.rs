@@ -9,11 +9,7 @@ use crate::apps::Spot;
 
 /// For each step that is a guard, the action it guards.
 pub fn find(context: &Context, steps: &[Step], past: &[Option<Past>]) -> Vec<Option<usize>> {
-    let old = context.apps.old;
-    let control = |step: usize| {
-        let spot = past[step]?.spot()?;
-        Some((old.screen_of(spot.observation), old.control_key(spot.observation, spot.element)))
-    };
+    let control = |step: usize| Some(past[step]?.spot()?.control(context.apps.old));
     let mut guarded = vec![None; steps.len()];
     let mut action: Option<usize> = None;
     for (index, step) in steps.iter().enumerate().rev() {

@@ -14,12 +14,13 @@ use rustc_hash::FxHashMap;
 use tapmend_script::{Kind, Step, Suite};
 use tapmend_types::changes::Confidence;
 use tapmend_types::findings::Cause;
-use tapmend_ui::model::{AppModel, Move, Position};
+use tapmend_ui::model::{Move, Position};
 use tapmend_ui::{Action, Locator};
 
 use crate::apps::{Apps, Spot};
 pub use choices::{Choices, step_key};
 use finder::Finder;
+pub use landing::shows_wording;
 pub use past::{Footing, Past};
 
 /// What becomes of one test. `past`, `guarded` and `fates` are indexed by step.
@@ -42,6 +43,9 @@ pub enum Fate {
     /// It neither finds nor presses anything.
     Idle,
     Unchecked,
+    /// It ran in a real test run, on a screen that was not recorded.
+    Passed,
+
     Works {
         observation: usize,
         element: Option<usize>,
@@ -141,6 +145,22 @@ pub fn follow_tests<'a>(suite: &'a Suite, apps: &'a Apps, choices: &'a Choices, 
     courses.collect()
 }
 
+/// Each test as it runs on the old side of `apps`, with every fate still open.
+pub fn on_one_version<'a>(suite: &'a Suite, apps: &'a Apps) -> Vec<Course> {
+    let (old, new) = (Finder::new(suite, apps.old), Finder::new(suite, apps.new));
+    let context = Context { suite, apps, old, new, choices: &Choices::new(&[], apps), max_path: 0 };
+    let mut end = None;
+    let courses = suite.tests.iter().map(|test| {
+        let past;
+        (past, end) = past::simulate(&context, &test.steps, test.continues.then_some(end));
+        let open =
+            |step: &Step| if matches!(step.kind, Kind::Launch | Kind::Close) { Fate::Idle } else { Fate::Unchecked };
+        let (guarded, fates) = (guards::find(&context, &test.steps, &past), test.steps.iter().map(open).collect());
+        Course { arrivals: vec![None; past.len()], past, guarded, fates, detours: Vec::new(), strayed: None }
+    });
+    courses.collect()
+}
+
 /// `start` is none for a test that begins at launch.
 fn follow(context: &Context, steps: &[Step], start: Option<Ends>) -> (Rc<Course>, Ends) {
     let (past, old_end) = past::simulate(context, steps, start.map(|start| start.0));
@@ -157,12 +177,10 @@ fn follow(context: &Context, steps: &[Step], start: Option<Ends>) -> (Rc<Course>
 /// A test that uses two controls which are now one cannot mean what it did.
 fn refuse_merges(trip: &Trip, fates: &mut [Fate]) {
     let apps = trip.context.apps;
-    let control =
-        |model: &AppModel, at: Spot| (model.screen_of(at.observation), model.control_key(at.observation, at.element));
     let mut pairs = Vec::new();
     if fates.iter().any(|fate| matches!(fate, Fate::Relocated(_))) {
         let pair = |(step, fate): (usize, &Fate)| {
-            Some((step, control(apps.old, trip.old_spot(step)?), control(apps.new, fate.spot()?)))
+            Some((step, trip.old_spot(step)?.control(apps.old), fate.spot()?.control(apps.new)))
         };
         pairs.extend(fates.iter().enumerate().filter(|(step, _)| acts(&trip.steps[*step].kind)).filter_map(pair));
     }
@@ -219,7 +237,7 @@ impl Fate {
             Self::Works { observation, .. } | Self::Stranded { observation } => Some(*observation),
             Self::Relocated(relocation) => Some(relocation.to.observation),
             Self::Lost(loss) => Some(loss.observation),
-            Self::Idle | Self::Unchecked | Self::Dropped => None,
+            Self::Idle | Self::Unchecked | Self::Passed | Self::Dropped => None,
         }
     }
 }

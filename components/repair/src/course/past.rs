@@ -67,7 +67,16 @@ pub fn simulate(
     let mut layers = vec![starts.into_iter().map(|at| first.moved_to(at)).collect::<Vec<_>>()];
     for step in steps {
         let mut next = Vec::new();
-        for (from, reading) in layers[layers.len() - 1].iter().enumerate() {
+        let readings = &layers[layers.len() - 1];
+        // Searching every screen is dear, and needless for an action that some reading explains.
+        let finds = |reading: &&Reading| {
+            reading
+                .at
+                .zip(step.target)
+                .is_some_and(|(at, target)| context.old.on_screen(target, at.observation, true).is_some())
+        };
+        let is_explained = acts(&step.kind) && !step.optional && readings.iter().any(|reading| finds(&reading));
+        for (from, reading) in readings.iter().enumerate().filter(|(_, reading)| !is_explained || finds(reading)) {
             Reading { from, past: None, ..*reading }.advance(context, step, &mut next);
         }
         next.sort_by_key(|reading| reading.cost);

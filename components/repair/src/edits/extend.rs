@@ -28,7 +28,7 @@ pub fn draft(job: &Job) -> Option<Draft> {
         let inserted = course.detours.iter().flat_map(|detour| &detour.inserted);
         let tapped = inserted.filter_map(|(on, way)| Some(Spot { observation: *on, element: way.action.element()? }));
         for spot in course.fates.iter().filter_map(Fate::spot).chain(tapped) {
-            used.insert((model.screen_of(spot.observation), model.control_key(spot.observation, spot.element)));
+            used.insert(spot.control(model));
             visited.insert(model.screen_of(spot.observation));
         }
     }
@@ -40,7 +40,7 @@ pub fn draft(job: &Job) -> Option<Draft> {
         let is_added = |&element: &usize| {
             view.takes_taps(element)
                 && !view[element].is_input()
-                && !used.contains(&(model.screen_of(at.observation), model.control_key(at.observation, element)))
+                && !used.contains(&Spot { observation: at.observation, element }.control(model))
                 && origin.is_none_or(|old| {
                     apps.origin_of_control(old, Spot { observation: at.observation, element }).is_none()
                 })

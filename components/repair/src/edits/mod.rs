@@ -1,5 +1,7 @@
 //! Turns what each test needs into findings, with edits that are right for every test that shares the source.
 
+mod dead_checks;
+pub mod diagnosed;
 mod extend;
 pub mod locators;
 mod losses;
@@ -40,7 +42,9 @@ pub struct Draft {
 }
 
 pub fn drafts(job: &Job, options: &Options) -> Vec<Draft> {
-    let mut drafts = reroute::join(job, relocate::drafts(job));
+    let (relocations, edited) = relocate::drafts(job);
+    let mut drafts = reroute::join(job, relocations);
+    drafts.extend(dead_checks::drafts(job, &edited));
     drafts.extend(losses::drafts(job, options.truncate));
     drafts.extend(options.extend.then(|| extend::draft(job)).flatten());
     drafts

@@ -6,6 +6,7 @@ use tapmend_types::changes::Confidence;
 use tapmend_types::files::Edit;
 use tapmend_types::findings::{Cause, Finding};
 use tapmend_ui::locator::LocatorError;
+use tapmend_ui::model::{ControlKey, ScreenId};
 use tapmend_ui::{Locator, Strategy};
 
 use super::{Draft, Job, StepRef, locators};
@@ -35,7 +36,8 @@ struct Plan {
     has_unchecked_uses: bool,
 }
 
-pub fn drafts(job: &Job) -> Vec<Draft> {
+/// Also gives every step whose locator the drafts change, broken or not.
+pub fn drafts(job: &Job) -> (Vec<Draft>, FxHashSet<StepRef>) {
     let mut uses = vec![Vec::new(); job.suite.targets.len()];
     for at in job.steps() {
         if let Some(target) = job.step(at).target {
@@ -50,7 +52,7 @@ pub fn drafts(job: &Job) -> Vec<Draft> {
     // An action leads, so that its guards follow it.
     let mut broken: Vec<StepRef> = job.steps().filter(|&at| needs_edit(job, at)).collect();
     broken.sort_by_key(|&at| !acts(&job.step(at).kind));
-    broken.into_iter().filter_map(|lead| planner.draft(lead)).collect()
+    (broken.into_iter().filter_map(|lead| planner.draft(lead)).collect(), planner.settled)
 }
 
 /// An element that moved to another screen may keep its locator.
@@ -191,8 +193,10 @@ impl<'a> Judge<'a> {
         if self.changes_expectation(kind, job.is_guard(at)) {
             return Some(false);
         }
-        if matches!(job.fate(at), Fate::Dropped) {
-            return Some(true);
+        match job.fate(at) {
+            Fate::Dropped => return Some(true),
+            Fate::Passed if *kind != Kind::CheckAbsent => return Some(false),
+            _ => {}
         }
         let observation = job.fate(at).observation()?;
         let Some(locator) = self.becomes else { return Some(false) };
@@ -215,20 +219,19 @@ fn expects_words(kind: &Kind, is_guard: bool) -> bool {
 }
 
 fn is_same_old_element(job: &Job, a: StepRef, b: StepRef) -> bool {
-    let old = job.apps.old;
-    let control =
-        |at| job.old_spot(at).map(|it| (old.screen_of(it.observation), old.control_key(it.observation, it.element)));
-    control(a).is_some() && control(a) == control(b)
+    old_control(job, a).is_some() && old_control(job, a) == old_control(job, b)
+}
+
+fn old_control(job: &Job, at: StepRef) -> Option<(ScreenId, ControlKey)> {
+    job.old_spot(at).map(|spot| spot.control(job.apps.old))
 }
 
 /// Each old control that the edit moves must be sure in some test. One test's better evidence serves the others.
 fn all_sure(job: &Job, steps: &[StepRef]) -> bool {
     let mut controls: FxHashMap<_, bool> = FxHashMap::default();
     for &at in steps {
-        if let (Fate::Relocated(relocation), Some(old)) = (job.fate(at), job.old_spot(at)) {
-            let control =
-                (job.apps.old.screen_of(old.observation), job.apps.old.control_key(old.observation, old.element));
-            *controls.entry(control).or_default() |= relocation.confidence == Confidence::Sure;
+        if let Fate::Relocated(relocation) = job.fate(at) {
+            *controls.entry(old_control(job, at)).or_default() |= relocation.confidence == Confidence::Sure;
         }
     }
     controls.into_values().all(|is_sure| is_sure)
@@ -245,6 +248,7 @@ fn describe(job: &Job, at: StepRef, relocation: &Relocation) -> Finding {
     let mut reason = match relocation.basis {
         Basis::Chosen => "you chose this element".to_owned(),
         Basis::Destination => format!("it is the one control here that leads to the same screen; {likeness}"),
+        Basis::Role(role) if likeness.is_empty() => role.to_owned(),
         Basis::Role(role) => format!("{role}; {likeness}"),
         Basis::Matched | Basis::Moved => likeness,
     };

@@ -11,7 +11,7 @@ use tapmend_ui::model::AppModel;
 
 use super::problem;
 use crate::apps::{Apps, Spot, Version};
-use crate::course::{self, Choices, Footing, Past, acts};
+use crate::course::{self, Footing, Past, acts};
 use crate::edits::locators;
 
 /// How many of a locator's uses, on different observations, are looked at.
@@ -19,11 +19,10 @@ const MAX_USES: usize = 16;
 
 pub fn add(suite: &Suite, evidence: &Version, inventory: &mut Inventory) {
     let (model, apps) = (&evidence.model, Apps::new(evidence, evidence, &[]));
-    let choices = Choices::new(&[], &apps);
     let (mut visited, mut unseen) = (FxHashSet::default(), 0);
     let mut is_on_one_screen = BTreeMap::new();
     let mut uses: BTreeMap<_, Vec<(Spot, &Kind)>> = BTreeMap::new();
-    for (test, course) in suite.tests.iter().zip(course::follow_tests(suite, &apps, &choices, 0)) {
+    for (test, course) in suite.tests.iter().zip(course::on_one_version(suite, &apps)) {
         let pasts = course.past.iter().flatten().filter(|past| past.footing != Footing::Guessed);
         visited.extend(
             pasts.flat_map(|past| [Some(past.observation), past.result]).flatten().map(|it| model.screen_of(it)),

@@ -16,24 +16,43 @@ use crate::apps::{Apps, Unfit, unfitness};
 use crate::course::{self, Basis, Choices, Fate};
 use crate::edits::{self, Draft, Job};
 use crate::inventory;
+use crate::red_run::{self, Run};
 use patch::Sources;
 
 pub fn repair(suite: &Suite, apps: &Apps, options: &Options) -> Result<Report, Fault> {
-    let mut notices = inventory::notices(suite);
-    let mut note = |message: String| notices.push(Notice { place: None, message });
-    let distrusts_wording = match unfitness(apps) {
+    let other_language = match unfitness(apps) {
         Some(Unfit::OtherApp(why) | Unfit::StuckAtLogin(why)) => return Err(Fault::new(why)),
-        Some(Unfit::OtherLanguage(why)) => {
-            note(why);
-            true
-        }
-        None => false,
+        Some(Unfit::OtherLanguage(why)) => Some(why),
+        None => None,
     };
     let choices = Choices::new(&options.decisions, apps);
     let job = Job { suite, apps, courses: course::follow_tests(suite, apps, &choices, options.max_path as usize) };
     require_evidence(&job)?;
-
     let mut drafts = edits::drafts(&job, options);
+    for draft in drafts.iter_mut().filter(|_| other_language.is_some()) {
+        draft.finding.confidence = draft.finding.confidence.map(|_| Confidence::Review);
+    }
+    Ok(settle(&job, drafts, options, other_language))
+}
+
+/// Repair with no old evidence. Both sides of `apps` are the new version.
+pub fn diagnose(suite: &Suite, apps: &Apps, runs: &[Run], options: &Options) -> Result<Report, Fault> {
+    if options.extend || options.truncate {
+        return Err(Fault::new("extending and truncating need evidence of the old version"));
+    }
+    let (courses, diagnoses) = red_run::follow_tests(suite, apps, runs);
+    let job = Job { suite, apps, courses };
+    if diagnoses.is_empty() {
+        require_evidence(&job)?;
+    }
+    let mut drafts = edits::drafts(&job, options);
+    drafts.extend(edits::diagnosed::drafts(&job, diagnoses));
+    let caveat = "with no evidence of the old version, no repair is sure and no route can be mended";
+    Ok(settle(&job, drafts, options, Some(caveat.to_owned())))
+}
+
+fn settle(job: &Job, mut drafts: Vec<Draft>, options: &Options, caveat: Option<String>) -> Report {
+    let suite = job.suite;
     let (sources, sensitivity) = (Sources::new(suite), excerpt::Sensitivity::new(suite));
     for finding in drafts.iter_mut().map(|draft| &mut draft.finding).filter(|finding| finding.confidence.is_some()) {
         if let Some(edit) = finding.edits.first() {
@@ -51,7 +70,7 @@ pub fn repair(suite: &Suite, apps: &Apps, options: &Options) -> Result<Report, F
         if repeats > 1 {
             finding.key += &format!("-{repeats}");
         }
-        finding.confidence = finding.confidence.map(|it| if distrusts_wording { Confidence::Review } else { it });
+
         finding.status = status(finding, options);
         finding.tests = breaks.iter().map(|at| at.test as u32).collect();
         finding.tests.sort_unstable();
@@ -59,19 +78,21 @@ pub fn repair(suite: &Suite, apps: &Apps, options: &Options) -> Result<Report, F
         finding.edits = patch::in_order(finding.edits.iter());
         finding.diff = excerpt::diff(&sources, &sensitivity, &finding.edits);
     }
-    apps.stale_decisions.iter().cloned().chain(stale_decisions(&job, &drafts, options)).for_each(note);
+    let mut notices = inventory::notices(suite);
+    let stale = job.apps.stale_decisions.iter().cloned().chain(stale_decisions(job, &drafts, options));
+    notices.extend(caveat.into_iter().chain(stale).map(|message| Notice { place: None, message }));
 
     let applied = drafts.iter().filter(|draft| draft.finding.status == Status::Applied);
     let (files, patch) = sources.apply(&patch::in_order(applied.flat_map(|draft| &draft.finding.edits)));
-    let (tests, preservation) = results::of(&job, &drafts);
-    Ok(Report {
+    let (tests, preservation) = results::of(job, &drafts);
+    Report {
         findings: drafts.into_iter().map(|draft| draft.finding).collect(),
         tests,
         files,
         patch,
         preservation,
         notices,
-    })
+    }
 }
 
 /// "No problems" must never be the answer to having looked at nothing.
@@ -83,7 +104,8 @@ fn require_evidence(job: &Job) -> Result<(), Fault> {
         Err(Fault::new(
             "no test in the suite uses a locator that can be read; `tapmend check` says what was not followed",
         ))
-    } else if !locating.any(|at| job.fate(at).spot().is_some() || matches!(job.fate(at), Fate::Lost(_))) {
+    } else if !locating.any(|at| job.fate(at).spot().is_some() || matches!(job.fate(at), Fate::Lost(_) | Fate::Passed))
+    {
         Err(Fault::new("no step could be checked: the evidence shows none of the screens that the tests use"))
     } else {
         Ok(())

@@ -164,3 +164,11 @@ fn a_check_is_not_pointed_at_a_message_of_failure() {
         repair(&suite, App(&app("Backup done#status")), App(&app("Backup failed#status_text")), &options(true));
     assert_eq!((result.report.tests[0].verdict, result.text), (Verdict::Broken, suite));
 }
+
+#[test]
+fn a_check_of_absence_with_a_stale_locator_is_reported() {
+    let suite = test(&["Click Element    id=search", "Page Should Not Contain Element    id=add"]);
+    let app = |id| format!("home: Notes | Add note#{id} | Search#search > search\nsearch: Find | _Words#query");
+    let result = repair(&suite, App(&app("add")), App(&app("add_note")), &options(true));
+    assert_eq!((result.findings(), result.text), (vec![(Cause::DeadCheck, None)], suite));
+}

@@ -7,6 +7,7 @@ mod fixture;
 mod locators;
 mod maestro;
 mod options;
+mod red_runs;
 mod routes;
 
 use tapmend_types::changes::Confidence;

@@ -3,6 +3,7 @@
 mod droidbot;
 mod maestro;
 mod saved;
+mod secrets;
 mod trace;
 
 use std::collections::BTreeSet;
@@ -16,6 +17,8 @@ use tapmend_types::files::{Area, Fault, FileName};
 use crate::Screen;
 use crate::model::{AppModel, Observation, Recording};
 pub use saved::save;
+pub use secrets::{holds_secrets, without_secrets};
+pub use trace::{WrittenAction, header_line};
 
 /// Files in a folder that are worth opening. A file named on its own is opened whatever it is called.
 const EXTENSIONS: [&str; 6] = ["xml", "uix", "jsonl", "ndjson", "json", "txt"];
@@ -28,6 +31,8 @@ pub struct Reader {
     wanted: BTreeSet<String>,
     /// Whether the evidence is one file, which must then be usable.
     is_single: bool,
+    needs_screens: bool,
+
     /// Each dump's observation, or why the file is not one, in case a trace names it.
     dumps: FxHashMap<String, Result<usize, Fault>>,
     by_content: FxHashMap<u64, usize>,
@@ -46,6 +51,7 @@ impl Reader {
             listed: listed.into_iter().collect(),
             wanted,
             is_single,
+            needs_screens: true,
             dumps: FxHashMap::default(),
             by_content: FxHashMap::default(),
             traces: Vec::new(),
@@ -73,13 +79,24 @@ impl Reader {
         read.map_err(|fault| fault.in_file(&file))
     }
 
+    /// Adds a dump that another file holds, and gives its observation. Such dumps are optional evidence.
+    pub fn add_embedded(&mut self, path: &str, dump: &str) -> Option<usize> {
+        self.observe_dump(&FileName::new(self.area, path), dump).ok()
+    }
+
+    /// Takes a file off the list that the caller has read itself, and that may hold no screen.
+    pub fn skip(&mut self, path: &str) {
+        self.wanted.remove(path);
+        self.needs_screens = false;
+    }
+
     pub fn finish(mut self) -> Result<AppModel, Fault> {
         self.traces.sort_by(|a, b| a.file.path.cmp(&b.file.path));
         for trace in &self.traces {
             trace.record(&self.dumps, &mut self.recording).map_err(|fault| fault.in_file(&trace.file))?;
         }
         self.droidbot.record(&mut self.recording);
-        if self.recording.observations.is_empty() {
+        if self.recording.observations.is_empty() && self.needs_screens {
             let version = if self.area == Area::Old { "old" } else { "new" };
             return Err(Fault::new(format!(
                 "the {version} evidence holds no screen: expected traces, hierarchy dumps, a saved model or DroidBot output"

@@ -7,8 +7,8 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 use tapmend_types::files::{Fault, FileName};
 
-use super::json_fault;
 use super::trace::{Detected, WrittenAction, screen_of};
+use super::{holds_secrets, json_fault, without_secrets};
 use crate::model::{AppModel, Connection, Observation, Recording, Run};
 use crate::{Action, Platform, Screen};
 
@@ -89,14 +89,14 @@ pub fn save(model: &AppModel) -> String {
     });
     let passwords: Vec<&str> = (model.connections())
         .filter_map(|connection| match &connection.action {
-            Action::Type { element, text } if model.observations[connection.source].screen[*element].password => {
+            Action::Type { element, text } if holds_secrets(&model.view(connection.source)[*element]) => {
                 Some(text.as_str())
             }
             _ => None,
         })
         .collect();
     let observations = model.observations.iter().map(|Observation { screen, .. }| match screen.source() {
-        Some(source) => SavedObservation::Hierarchy(without_passwords(source, &passwords)),
+        Some(source) => SavedObservation::Hierarchy(without_secrets(source, &passwords)),
         None => SavedObservation::Pixels {
             ios: screen.platform == Platform::Ios,
             size: [screen.width, screen.height],
@@ -176,16 +176,4 @@ impl SavedObservation {
             }
         }
     }
-}
-
-/// Some devices show a typed password in the dump.
-fn without_passwords(source: &str, passwords: &[&str]) -> String {
-    let mut masked = source.to_owned();
-    let Ok(document) = roxmltree::Document::parse(source) else { return masked };
-    let attributes = document.descendants().flat_map(|node| node.attributes());
-    let shown = attributes.filter(|it| matches!(it.name(), "text" | "value") && passwords.contains(&it.value()));
-    for range in shown.map(|attribute| attribute.range_value()).filter(|range| !range.is_empty()).rev() {
-        masked.replace_range(range, "••••");
-    }
-    masked
 }

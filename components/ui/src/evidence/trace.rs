@@ -36,6 +36,9 @@ struct Line {
     elements: Option<Vec<Detected>>,
     size: Option<[i32; 2]>,
     action: Option<WrittenAction>,
+    /// Whether something unrecorded happened since the line before, so that this is not that line's result.
+    #[serde(default)]
+    after_gap: bool,
 }
 
 /// An element found in a screenshot, as `tapmend detect` prints it.
@@ -69,6 +72,12 @@ pub struct WrittenAction {
     from: Option<[f64; 2]>,
     #[serde(skip_serializing)]
     to: Option<[f64; 2]>,
+}
+
+/// The first line of a trace.
+pub fn header_line(platform: Platform) -> String {
+    let platform = if platform == Platform::Ios { "ios" } else { "android" };
+    format!("{}\n", serde_json::json!({"format": FORMAT, "version": VERSION, "platform": platform}))
 }
 
 impl Trace {
@@ -108,6 +117,9 @@ impl Trace {
     ) -> Result<(), Fault> {
         let mut run = Run { from_launch: true, steps: Vec::new() };
         for (number, line) in &self.lines {
+            if line.after_gap {
+                recording.runs.push(std::mem::take(&mut run));
+            }
             let here = |message: String| Fault::new(message).at_line(*number);
             let observation = match (&line.hierarchy, &line.elements) {
                 (Some(dump), _) => dumps.get(dump).ok_or_else(|| here(format!("{dump} does not exist")))?.clone()?,

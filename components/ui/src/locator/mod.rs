@@ -8,6 +8,7 @@ mod limits;
 pub mod maestro;
 mod notation;
 mod plain;
+mod portrait;
 mod predicate;
 mod reshape;
 mod scanner;

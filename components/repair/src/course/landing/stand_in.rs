@@ -156,7 +156,7 @@ impl Attempt<'_> {
             && origin.is_some_and(|old| self.apps.origin_of_control(old, to).is_some());
         let same_deed = risk(before, self.old.element) == risk(after, element) && !roles::declines(after, &way.action);
         let is_choice = before[self.old.element].checkable || after[element].checkable;
-        if is_another_option || !same_deed || is_choice || roles::reports_failure(after) {
+        if is_another_option || !same_deed || is_choice || self.apps.reports_failure(to.observation) {
             return None;
         }
         let relocation =
