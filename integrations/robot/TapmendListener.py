@@ -15,8 +15,9 @@ def end_keyword(name: str, attributes: dict[str, Any]) -> None:
     if attributes["status"] != "FAIL" or not attributes["libname"]:
         return
     try:
-        library = BuiltIn().get_library_instance(attributes["libname"])
+        library: Any = BuiltIn().get_library_instance(attributes["libname"])
         if any(base.__name__ == "AppiumLibrary" for base in type(library).__mro__):
             logger.info(library.get_source())
-    except Exception as error:  # The test's own failure matters more, and the session may be gone.
+    # The test's own failure matters more, and the session may be gone.
+    except Exception as error:  # noqa: BLE001
         logger.debug(f"No page source for {name}: {type(error).__name__}")

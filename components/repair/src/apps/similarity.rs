@@ -105,7 +105,9 @@ impl Likeness {
     /// From 0 to 1. Words carry a screen whose ids were renamed, and ids one whose data differs.
     pub fn score(&self) -> f32 {
         let both = 0.6 * self.words + 0.4 * self.ids;
-        let best = both.max(0.9 * self.words).max(0.6 * self.ids);
+        // Every menu has the same ids.
+        let ids_alone = if self.same_title.is_some() { 0.6 * self.ids } else { 0.0 };
+        let best = both.max(0.9 * self.words).max(ids_alone);
         if self.same_title == Some(true) { 0.25 + 0.75 * best } else { 0.9 * best }
     }
 }

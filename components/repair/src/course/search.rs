@@ -171,7 +171,11 @@ impl Search<'_> {
             }
         }
         if !works && !rerouted {
-            let fate = if step.optional || step.pinned { Fate::Unchecked } else { Fate::Lost(attempt.loss()) };
+            let fate = if step.optional || step.pinned || attempt.looks_at_data() {
+                Fate::Unchecked
+            } else {
+                Fate::Lost(attempt.loss())
+            };
             match (acts(&step.kind), step.optional) {
                 (true, false) => self.advance(node, self.give_up, fate, None),
                 _ => self.advance(node, CHECK_FAILS, fate, Some(at)),

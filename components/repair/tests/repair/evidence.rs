@@ -104,3 +104,12 @@ fn screens_from_pixels_alone_are_repaired_by_their_text() {
     let files = project.repair(&options(true)).unwrap().files;
     assert_eq!(String::from_utf8_lossy(&files[0].content), test(&["Click Text    Add"]));
 }
+
+#[test]
+fn a_check_of_data_that_the_new_evidence_lacks_is_unchecked_and_not_broken() {
+    let notes = "Notes | Add#add > added | ~Rent | ~Call Ann | ~Stamps";
+    let (old, new) = (format!("home: {notes}\nadded: {notes} | ~Buy milk"), format!("home: {notes}\nadded: {notes}"));
+    let suite = test(&["Click Element    id=add", "Page Should Contain Text    Buy milk"]);
+    let result = repair(&suite, App(&old), App(&new), &options(true));
+    assert_eq!((result.findings(), result.report.tests[0].verdict), (vec![], Verdict::Unchecked));
+}

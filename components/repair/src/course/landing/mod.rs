@@ -82,6 +82,15 @@ impl<'a> Attempt<'a> {
         landings
     }
 
+    /// Whether the step looks at something that the screen shows only at times, such as a row that the test itself adds.
+    /// A recording with other data says nothing about that.
+    pub fn looks_at_data(&self) -> bool {
+        let (old, finder) = (self.apps.old, &self.trip.context.old);
+        let mut others = old.screen(old.screen_of(self.old.observation)).observations.iter();
+        let is_optional = self.on_own_screen && others.any(|&other| finder.first(self.target, other).is_none());
+        !acts(self.kind()) && is_optional && self.loss().cause == Cause::ElementGone
+    }
+
     /// The step's fate if nothing here will do.
     pub fn loss(&self) -> Loss {
         let observation = self.at.observation;

@@ -228,7 +228,7 @@ impl Features {
             && overlap(&self.controls, &other.controls) >= SAME_CONTROLS
             && overlap(&self.layout, &other.layout) >= SAME_LAYOUT
             && overlap(&self.wording, &other.wording) >= SAME_WORDING
-            && (!rows_decide || overlap(&self.rows, &other.rows) >= SAME_CONTROLS)
+            && (!rows_decide || self.rows == other.rows)
     }
 }
 
