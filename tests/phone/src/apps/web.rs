@@ -37,6 +37,8 @@ impl WebApp {
             .args(["--disable-background-networking", "--disable-component-update", "--disable-sync"])
             .args(["--no-proxy-server", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost"])
             .arg("--disable-features=BackForwardCache")
+            // Otherwise a screenshot that a navigation drops leaves the page scaled.
+            .arg(format!("--force-device-scale-factor={PIXELS_PER_POINT}"))
             .args(rustix::process::geteuid().is_root().then_some("--no-sandbox"))
             .arg(format!("--user-data-dir={}", profile.path().display()))
             .stdin(Stdio::piped())
@@ -141,6 +143,9 @@ impl App for WebApp {
                 thread::sleep(duration / 10);
                 self.call("Input.dispatchTouchEvent", finger("touchMove", f64::from(step) / 10.0));
             }
+            // A finger that lifts while moving starts a fling, and Chromium takes the next tap as merely stopping it.
+            thread::sleep(Duration::from_millis(150));
+            self.call("Input.dispatchTouchEvent", finger("touchMove", 1.0));
         } else if duration >= Duration::from_millis(400) {
             self.call("Input.dispatchTouchEvent", finger("touchStart", 0.0));
             thread::sleep(duration);
