@@ -31,6 +31,7 @@ const PIXEL_RATIO: f64 = 2.0;
 const USER_AGENT: &str =
     "Mozilla/5.0 (Linux; Android 10; K) AppleWebKit/537.36 (KHTML, like Gecko) Chrome/140.0.0.0 Mobile Safari/537.36";
 const BLANK: &str = "about:blank";
+const REST_BEFORE_LIFTING: Duration = Duration::from_millis(150);
 const SWIPE_STEP: Duration = Duration::from_millis(16);
 /// A page that throws on every frame must not fill the memory.
 const MAX_UNREAD_CRASHES: usize = 100;
@@ -206,6 +207,9 @@ impl Driver for Web {
                     let (x, y) = (from.x + (to.x - from.x) * share, from.y + (to.y - from.y) * share);
                     send("touchMove", Some(TouchPoint { x, y }));
                 }
+                // A finger that lifts while moving starts a fling, and Chromium takes the next tap as merely stopping it.
+                thread::sleep(REST_BEFORE_LIFTING);
+                send("touchMove", Some(to));
             }
         }
         self.chromium.wait_for(send("touchEnd", None)).map(drop)
