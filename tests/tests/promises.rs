@@ -51,11 +51,13 @@ fn no_repair_is_wrong_by_default() {
 }
 
 #[test]
-fn a_test_whose_control_is_gone_stays_as_it_is() {
+fn a_test_whose_control_is_gone_stays_red() {
     for seed in SEEDS {
         let case = written(Recipe { kinds: &[Change::RemovedControl], updates: 5, ..Recipe::small(seed) });
-        let report = repair_into(case.path(), "suite", "sure", "repaired");
-        assert_eq!(with_status(&report, "applied"), NONE, "seed {seed}");
+        // A locator that counts rows may rightly be repaired, since a removed row shifts the others.
+        let (report, judgement) = repair_and_judge(case.path(), "sure");
+        assert_none_wrong(&judgement, seed);
+        assert!(judgement.with_verdict("red").count() > 0, "seed {seed}");
         assert!(report["tests"].as_array().unwrap().iter().any(|test| test["verdict"] != "intact"), "seed {seed}");
     }
 }
