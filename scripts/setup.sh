@@ -14,6 +14,8 @@ apt_install() {
 }
 
 command -v chromium >/dev/null || apt_install chromium
+# The stand-in phone shows pages in these, and the detector reads what it shows.
+apt_install fonts-noto-cjk fonts-noto-core fonts-roboto-unhinted
 
 [ -x "$tools/python/bin/pip" ] || python3 -m venv "$tools/python"
 hash -r
